@@ -1,0 +1,1 @@
+"""The learners. They know features and labels, not Kafka or ClickHouse."""

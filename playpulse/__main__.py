@@ -1,0 +1,6 @@
+"""`python -m playpulse`."""
+
+from playpulse.cli import main
+
+if __name__ == "__main__":
+    main(prog_name="playpulse")

@@ -1,0 +1,1 @@
+"""One module for each command. The module's name is the command's."""

@@ -1,0 +1,48 @@
+"""Options that several commands share.
+
+Command modules import databases, models and Kafka inside their functions, so `--help` is quick.
+"""
+
+import functools
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+Command = Callable[..., None]
+
+
+def with_settings(command: Command) -> Command:
+    """Add the common options, and pass the settings that they give as the first argument."""
+
+    @click.option(
+        "--config",
+        type=click.Path(path_type=Path),
+        envvar="PLAYPULSE_CONFIG",
+        metavar="FILE",
+        help="A TOML settings file.",
+    )
+    @click.option("--set", "assignments", multiple=True, metavar="KEY=VALUE", help="One setting.")
+    @click.option(
+        "--store", metavar="FOLDER|URL", help="An embedded store, or a clickhouse:// URL."
+    )
+    @click.option("--broker", metavar="HOST:PORT", help="The Kafka broker.")
+    @functools.wraps(command)
+    def run(config: Path | None, assignments: tuple[str, ...], **options: Any) -> None:
+        from schemas.settings.load import load_settings
+
+        flags = {name: options.pop(name) for name in ("store", "broker")}
+        given = [f"{name}={value}" for name, value in flags.items() if value is not None]
+        command(load_settings(config, os.environ, [*assignments, *given]), **options)
+
+    return run
+
+
+def with_logs(command: Command) -> Command:
+    """Add the arguments that say which logs to read, and how."""
+    files = click.argument("files", nargs=-1, required=True, metavar="FILE...")
+    mapping = click.option("--mapping", metavar="FILE|PRESET", help="How columns become fields.")
+    as_logged = click.option("--as-logged", is_flag=True, help="Don't sort the events by time.")
+    return files(mapping(as_logged(command)))

@@ -1,0 +1,1 @@
+"""The engine and its processors. No I/O, no wall clock."""

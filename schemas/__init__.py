@@ -1,0 +1,1 @@
+"""Events, rows, alerts and settings, each declared once."""

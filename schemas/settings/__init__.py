@@ -1,0 +1,52 @@
+"""Every setting, with its default and meaning."""
+
+from typing import Annotated, Literal
+
+import msgspec
+
+from schemas.fields import doc
+from schemas.settings.alerts import DEFAULT_RULES, AlertSettings, Rule
+from schemas.settings.churn import ChurnSettings
+from schemas.settings.flow import EnjoymentSettings, FlowSettings
+from schemas.settings.game import DaySettings, EventSettings, MoneySettings, SessionSettings
+from schemas.settings.groups import GroupSettings, MentoringSettings
+from schemas.settings.kafka import KafkaSettings
+from schemas.settings.sabaf import SabafSettings
+from schemas.settings.section import Section
+from schemas.settings.web import WebSettings
+
+
+class Analysis(Section, frozen=True):
+    """The settings that results depend on. They are engine state, and hold no secrets."""
+
+    events: EventSettings = EventSettings()
+    day: DaySettings = DaySettings()
+    money: MoneySettings = msgspec.field(default_factory=MoneySettings)
+    sessions: SessionSettings = SessionSettings()
+    groups: GroupSettings = msgspec.field(default_factory=GroupSettings)
+    mentoring: MentoringSettings = msgspec.field(default_factory=MentoringSettings)
+    flow: FlowSettings = msgspec.field(default_factory=FlowSettings)
+    enjoyment: EnjoymentSettings = msgspec.field(default_factory=EnjoymentSettings)
+    sabaf: SabafSettings = msgspec.field(default_factory=SabafSettings)
+    churn: ChurnSettings = msgspec.field(default_factory=ChurnSettings)
+    alerts: AlertSettings = AlertSettings()
+    rules: Annotated[dict[str, Rule], doc("Alert rules by name")] = msgspec.field(
+        default_factory=DEFAULT_RULES.copy
+    )
+
+
+class Settings(Analysis, frozen=True):
+    """The analysis settings, and where this process finds its servers."""
+
+    version: Annotated[Literal[1], doc("The format of the settings file")] = 1
+    store: Annotated[
+        str, doc("A folder for embedded ClickHouse, or `clickhouse://user:password@host:port/db`")
+    ] = "playpulse-store"
+    broker: Annotated[str, doc("Kafka's `host:port`; separate several by commas")] = (
+        "127.0.0.1:9092"
+    )
+    kafka: KafkaSettings = KafkaSettings()
+    web: WebSettings = WebSettings()
+
+    def analysis(self) -> Analysis:
+        return Analysis(**{name: getattr(self, name) for name in Analysis.__struct_fields__})

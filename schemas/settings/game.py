@@ -1,0 +1,55 @@
+"""Settings that describe the game: its ids, its day, its money and its sessions."""
+
+from datetime import time
+from typing import Annotated
+from zoneinfo import available_timezones
+
+from schemas.fields import doc
+from schemas.settings.section import Count, Positive, Section
+
+
+class EventSettings(Section, frozen=True):
+    placeholder_players: Annotated[
+        tuple[str, ...],
+        doc(
+            "Ids that many devices share, in any letter case; their events are dead letters. "
+            "`0` stands for every id of only zeros and dashes"
+        ),
+    ] = ("guest", "0", "null", "none", "undefined", "unknown", "anonymous")
+    max_servers: Annotated[Count, doc("Distinct servers in one replay or partition")] = 2_000
+    max_tasks: Annotated[Count, doc("Distinct `task` values on a server")] = 1_000_000
+    max_kinds: Annotated[Count, doc("Distinct `kind` values on a server")] = 2_000
+    max_tags: Annotated[
+        Count, doc("Distinct names in `tags`, `counts` and `motivations` on a server")
+    ] = 2_000
+
+
+class DaySettings(Section, frozen=True):
+    timezone: Annotated[str, doc("The zone of every daily figure, such as `Asia/Shanghai`")] = "UTC"
+    starts_at: Annotated[str, doc("The local time at which a new day begins")] = "00:00"
+
+    def __post_init__(self) -> None:
+        if self.timezone != "UTC" and self.timezone not in available_timezones():
+            raise ValueError(f"timezone {self.timezone!r} is no IANA name, such as Asia/Shanghai")
+        try:
+            time.fromisoformat(self.starts_at.zfill(5))
+        except ValueError:
+            raise ValueError(f"starts_at {self.starts_at!r} is no time, such as 06:00") from None
+
+    @property
+    def start_minute(self) -> int:
+        start = time.fromisoformat(self.starts_at.zfill(5))
+        return start.hour * 60 + start.minute
+
+
+class MoneySettings(Section, frozen=True):
+    currency: Annotated[str, doc("The currency that sums are reported in")] = "USD"
+    rates: Annotated[
+        dict[str, Positive],
+        doc("What one unit of another currency is worth. One with no rate is counted apart"),
+    ] = {}
+
+
+class SessionSettings(Section, frozen=True):
+    idle_minutes: Annotated[Positive, doc("A longer pause ends a session")] = 30
+    max_span_hours: Annotated[Positive, doc("One event's span is cut to this length")] = 12

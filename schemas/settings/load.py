@@ -1,0 +1,131 @@
+"""Merging the defaults, a file, the environment and `--set`; the later wins."""
+
+import difflib
+import re
+import tomllib
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec import inspect
+
+from schemas.errors import SettingsError
+from schemas.fields import Declared, bare, declared_fields
+from schemas.settings import Settings
+from schemas.toml_file import read_toml
+
+PREFIX = "PLAYPULSE_"
+NOT_SETTINGS = {"PLAYPULSE_CONFIG", "PLAYPULSE_REAL_DATA"}
+
+
+def load_settings(
+    file: Path | None = None,
+    environment: Mapping[str, str] | None = None,
+    assignments: Iterable[str] = (),
+) -> Settings:
+    """
+    >>> load_settings(assignments=["churn.horizon_days=7"]).churn.horizon_days
+    7
+    """
+    tree = msgspec.to_builtins(Settings())
+    if file is not None:
+        _merge(tree, read_toml(file), inspect.type_info(Settings), (), str(file))
+    variables = {variable_name(name): name for name, _ in all_settings()}
+    for variable, text in sorted((environment or {}).items()):
+        if variable.startswith(PREFIX) and variable not in NOT_SETTINGS:
+            if (name := variables.get(variable.replace("__", "_"))) is None:
+                raise SettingsError(f"{variable} is no setting{_hint(variable, variables)}")
+            _assign(tree, name, text, variable)
+    for assignment in assignments:
+        name, equals, text = assignment.partition("=")
+        if not equals:
+            raise SettingsError(
+                f"--set takes KEY=VALUE, such as churn.horizon_days=7, not {name!r}"
+            )
+        _assign(tree, name.strip(), text.strip(), "--set")
+    return msgspec.convert(tree, Settings)
+
+
+def all_settings(
+    section: type[msgspec.Struct] = Settings, prefix: str = ""
+) -> Iterator[tuple[str, Declared]]:
+    for field in declared_fields(section):
+        kind = bare(field.type)
+        if isinstance(kind, inspect.StructType):
+            yield from all_settings(kind.cls, f"{prefix}{field.name}.")
+        else:
+            yield prefix + field.name, field
+
+
+def variable_name(setting: str) -> str:
+    return PREFIX + setting.upper().replace(".", "_")
+
+
+def _assign(tree: dict[str, Any], name: str, text: str, source: str) -> None:
+    root = kind = inspect.type_info(Settings)
+    path = tuple(name.split("."))
+    for depth in range(len(path)):
+        kind = _child(kind, path[: depth + 1], source)
+    value = _typed(text, kind)
+    for part in reversed(path):
+        value = {part: value}
+    _merge(tree, value, root, (), source)
+
+
+def _typed(text: str, kind: inspect.Type) -> Any:
+    """Text from a shell as the value that it would be in TOML, with quotes being optional."""
+    options = kind.types if isinstance(kind, inspect.UnionType) else (kind,)
+    if isinstance(bare(options[0]), inspect.StrType):
+        return text
+    if isinstance(kind, inspect.VarTupleType) and not text.startswith("["):
+        items = filter(None, map(str.strip, text.split(",")))
+        return [_typed(item, bare(kind.item_type)) for item in items]
+    try:
+        literal = text.lower() if isinstance(kind, inspect.BoolType) else text
+        return tomllib.loads(f"value = {literal}")["value"]
+    except (tomllib.TOMLDecodeError, RecursionError):
+        return text
+
+
+def _child(parent: inspect.Type, path: tuple[str, ...], source: str) -> inspect.Type:
+    if isinstance(parent, inspect.DictType):
+        return bare(parent.value_type)
+    fields = parent.fields if isinstance(parent, inspect.StructType) else ()
+    for field in fields:
+        if field.encode_name == path[-1]:
+            return bare(field.type)
+    name = ".".join(path)
+    known = [".".join((*path[:-1], field.encode_name)) for field in fields]
+    raise SettingsError(f"{source}: unknown setting {name}{_hint(name, known)}")
+
+
+def _merge(
+    tree: dict[str, Any],
+    new: dict[str, Any],
+    kind: inspect.Type,
+    path: tuple[str, ...],
+    source: str,
+) -> None:
+    for key, value in new.items():
+        child = _child(kind, (*path, key), source)
+        if isinstance(value, dict) and isinstance(child, inspect.StructType | inspect.DictType):
+            _merge(tree.setdefault(key, {}), value, child, (*path, key), source)
+        else:
+            tree[key] = value
+    if not path:
+        _check(tree, source)
+
+
+def _check(tree: dict[str, Any], source: str) -> None:
+    try:
+        msgspec.convert(tree, Settings)
+    except msgspec.ValidationError as error:
+        problem, _, place = str(error).partition(" - at ")
+        name = re.sub(r".*\$\.?|`", "", place).replace("[...]", ".*")
+        raise SettingsError(f"{source}: setting {name}: {problem}") from None
+
+
+def _hint(name: str, known: Iterable[str]) -> str:
+    close = difflib.get_close_matches(name.lower(), {k.lower(): k for k in known}, n=1)
+    return "".join(f"; did you mean {k}?" for k in known if [k.lower()] == close)

@@ -1,0 +1,40 @@
+"""Alerts: a row in the store, and a message on the alerts topic."""
+
+from typing import Annotated, Literal
+
+import msgspec
+import orjson
+
+from schemas.fields import Time, Word, doc
+from schemas.table import Row, table
+from schemas.time import to_text
+
+
+@table("alerts", key=("id",))
+class Alert(Row):
+    """Every alert. Only those with the status `raised` are published."""
+
+    id: Annotated[str, doc("The same in every run over the same records")]
+    at: Annotated[Time, doc("When it arose, on the game's clock")]
+    expires: Annotated[Time, doc("After this it is not worth acting on")]
+    audience: Annotated[Literal["player", "operator"], doc("Whom it concerns")]
+    rule: Annotated[Word, doc("The rule or the monitor that raised it")]
+    experiment: Annotated[Word | None, doc("The experiment, for a rule with a holdout")]
+    server: Annotated[Word, doc("The world")]
+    player: Annotated[str | None, doc("The character; NULL in an operator alert")]
+    account: Annotated[str | None, doc("Their account")]
+    risk: Annotated[float | None, doc("Their churn risk")]
+    reasons: Annotated[list[str], doc("Why, in plain words")]
+    arm: Annotated[Literal["treated", "held_out"] | None, doc("Their side of the experiment")]
+    status: Annotated[
+        Literal["raised", "held_out", "shadow", "expired"],
+        doc("`expired` if it was past its expiry when its record arrived"),
+    ]
+    version: int
+
+
+def alert_message(alert: Alert) -> bytes:
+    """The row's fields as JSON, with times in RFC 3339."""
+    fields = msgspec.structs.asdict(alert)
+    del fields["version"]
+    return orjson.dumps(fields | {"at": to_text(alert.at), "expires": to_text(alert.expires)})

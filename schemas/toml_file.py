@@ -1,0 +1,29 @@
+"""Reading a settings or mapping file."""
+
+import tomllib
+from pathlib import Path
+from typing import Any
+
+import chardet
+
+from schemas.errors import PlaypulseError, SettingsError
+
+MAX_TOML_BYTES = 1024 * 1024
+ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    try:
+        with path.open("rb") as file:
+            content = file.read(MAX_TOML_BYTES + 1)
+    except OSError as error:
+        raise PlaypulseError(f"cannot read {path}: {error.strerror}") from None
+    if len(content) > MAX_TOML_BYTES:
+        raise SettingsError(f"{path} is over the limit of {MAX_TOML_BYTES:,} bytes")
+    encoding = chardet.detect(content, include_encodings=ENCODINGS)["encoding"]
+    try:
+        return tomllib.loads(content.decode(encoding or "utf-8"))
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+        raise SettingsError(f"{path} is not valid TOML: {error}") from None
+    except RecursionError:
+        raise SettingsError(f"{path} is nested too deeply") from None

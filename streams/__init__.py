@@ -1,0 +1,1 @@
+"""Where records come from, and who runs the engine."""
