@@ -1,0 +1,1 @@
+"""Tools for working on playpulse. They are not installed with it."""
