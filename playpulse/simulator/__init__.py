@@ -1,0 +1,7 @@
+"""A seeded MMORPG that reports events, and knows the truth behind them."""
+
+from playpulse.simulator.game import Game
+from playpulse.simulator.scenario import Scenario
+from playpulse.simulator.truth import Truth
+
+__all__ = ["Game", "Scenario", "Truth"]
