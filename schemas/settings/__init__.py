@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 import msgspec
 
 from schemas.fields import doc
-from schemas.settings.alerts import DEFAULT_RULES, AlertSettings, Rule
+from schemas.settings.alerts import DEFAULT_RULES, AlertSettings, OutageSettings, Rule
 from schemas.settings.churn import ChurnSettings
 from schemas.settings.flow import EnjoymentSettings, FlowSettings
 from schemas.settings.game import DaySettings, EventSettings, MoneySettings, SessionSettings
@@ -23,6 +23,7 @@ class Analysis(Section, frozen=True):
     day: DaySettings = DaySettings()
     money: MoneySettings = msgspec.field(default_factory=MoneySettings)
     sessions: SessionSettings = SessionSettings()
+    outages: OutageSettings = OutageSettings()
     groups: GroupSettings = msgspec.field(default_factory=GroupSettings)
     mentoring: MentoringSettings = msgspec.field(default_factory=MentoringSettings)
     flow: FlowSettings = msgspec.field(default_factory=FlowSettings)

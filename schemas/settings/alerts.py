@@ -2,12 +2,20 @@
 
 from typing import Annotated, Literal
 
+from msgspec import Meta
+
 from schemas.fields import doc
 from schemas.settings.section import NonNegative, Positive, Section, Share
 
 
 class AlertSettings(Section, frozen=True):
     expiry_minutes: Annotated[Positive, doc("How long an alert is worth acting on")] = 60
+
+
+class OutageSettings(Section, frozen=True):
+    min_hours: Annotated[
+        float, Meta(ge=2, le=1e6), doc("A shorter silence of a server is never an outage")
+    ] = 6
 
 
 class Rule(Section, frozen=True):

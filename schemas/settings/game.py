@@ -16,6 +16,9 @@ class EventSettings(Section, frozen=True):
             "`0` stands for every id of only zeros and dashes"
         ),
     ] = ("guest", "0", "null", "none", "undefined", "unknown", "anonymous")
+    combat_kinds: Annotated[
+        tuple[str, ...], doc("The kinds of task that are fights. A task with no `kind` is one too")
+    ] = ("kill", "pvp", "match", "raid", "boss")
     max_servers: Annotated[Count, doc("Distinct servers in one replay or partition")] = 2_000
     max_tasks: Annotated[Count, doc("Distinct `task` values on a server")] = 1_000_000
     max_kinds: Annotated[Count, doc("Distinct `kind` values on a server")] = 2_000

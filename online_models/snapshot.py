@@ -1,0 +1,81 @@
+"""Saving and restoring models as plain data.
+
+A model is saved as its attributes, and restored into a newly built one, so loading runs no stored
+code. Attributes may hold numbers, text, bytes, arrays, lists, tuples, deques, dicts, and further
+objects of the kind that the constructor put in the same place.
+"""
+
+from collections import deque
+from typing import Any
+
+import numpy as np
+from river.utils import VectorDict
+
+
+class SnapshotMismatch(ValueError):
+    """The saved attributes are not those of this model."""
+
+
+def dump(value: Any) -> Any:
+    """
+    >>> from river import stats
+    >>> mean = stats.Mean()
+    >>> mean.update(4.0)
+    >>> load(dump(mean), into=stats.Mean()).get()
+    4.0
+    """
+    if isinstance(value, np.generic):
+        return value.item()
+    if value is None or isinstance(value, bool | int | float | str | bytes):
+        return value
+    if isinstance(value, np.ndarray) and not value.dtype.hasobject:
+        return ["array", value.dtype.str, value.shape, value.tobytes()]
+    if isinstance(value, list | deque | tuple):
+        return ["tuple" if isinstance(value, tuple) else "list", [dump(item) for item in value]]
+    if isinstance(value, dict | VectorDict):
+        # Pairs keep the order of the keys, on which float sums depend.
+        pairs = [[dump(key), dump(item)] for key, item in value.items()]
+        return ["dict" if isinstance(value, dict) else "vector", pairs]
+    if hasattr(value, "__dict__") and not callable(value):
+        return ["object", {name: dump(item) for name, item in vars(value).items()}]
+    # Losses and other parts without state are as the constructor made them.
+    if callable(value) or isinstance(value, frozenset):
+        return ["built"]
+    raise TypeError(f"{type(value).__name__} has state that is not plain data")
+
+
+def load(saved: Any, into: Any = None) -> Any:
+    match saved:
+        case ["array", dtype, shape, content]:
+            return np.frombuffer(content, dtype=dtype).reshape(shape).copy()
+        case ["tuple" | "list" as kind, items]:
+            built = list(into or ())[: len(items)]
+            built += [None] * (len(items) - len(built))
+            loaded = [load(item, old) for item, old in zip(items, built, strict=True)]
+            if isinstance(into, deque):
+                return deque(loaded, into.maxlen)
+            return tuple(loaded) if kind == "tuple" else loaded
+        case ["vector", pairs]:
+            return VectorDict({load(key): item for key, item in pairs})
+        case ["dict", pairs]:
+            target = {} if into is None else into
+            entries = [(load(key), item) for key, item in pairs]
+            entries = [(key, load(item, _entry(target, key))) for key, item in entries]
+            target.clear()
+            for key, item in entries:
+                target[key] = item
+            return target
+        case ["object", attributes]:
+            if into is None or vars(into).keys() != attributes.keys():
+                raise SnapshotMismatch(f"{type(into).__name__} does not have {sorted(attributes)}")
+            for name, item in attributes.items():
+                vars(into)[name] = load(item, vars(into)[name])
+            return into
+        case ["built"]:
+            return into
+    return saved
+
+
+def _entry(mapping: Any, key: Any) -> Any:
+    factory = getattr(mapping, "default_factory", None)
+    return mapping.get(key) if factory is None or key in mapping else factory()

@@ -1,0 +1,110 @@
+"""Deciding whether an event counts: not from a shared id, not past a limit, not a repeat."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from typing import TYPE_CHECKING
+
+from xxhash import xxh3_64_digest
+
+from processors.player import Player
+from processors.state import Keyed
+from schemas.errors import Rejected
+from schemas.event import Event
+from schemas.time import HOUR
+
+if TYPE_CHECKING:
+    from processors.world import World
+
+IDS_KEPT = 1_000
+IDS_KEPT_FOR = 48 * HOUR
+DIGEST_BYTES = 8
+
+# A set of ids would take 100 KB a player, and searching 8 KB of digests for every event is slow.
+# So each id also leaves one character in a string, which is searched first, at memchr's speed.
+_MARKS = [chr(0x100 + number) for number in range(1 << 15)]
+
+
+class Admission:
+    def __init__(self, world: World) -> None:
+        self._world = world
+        self._limits = limits = world.settings.events
+        self._players = world.players.items
+        self._placeholders = {name.casefold() for name in limits.placeholder_players}
+        self._tasks = world.state.keyed("known/tasks", bool)
+        self._kinds = world.state.keyed("known/kinds", bool)
+        self._tags = world.state.keyed("known/tags", bool)
+        self._tag_names = self._tags.items.keys()
+        self._forgetting = world.timers.add("ids", self._forget_ids)
+        self._digest: bytes | None = None
+        self._mark = ""
+
+    def admit(self, event: Event) -> Player | None:
+        """The event's player, or None for a repeat. Raises Rejected, having changed nothing."""
+        player = self._players.get(event.player)
+        if player is None:
+            self._refuse_placeholder(event.player)
+        if event.id is None:
+            self._digest = None
+        else:
+            digest = self._digest = xxh3_64_digest(event.id.encode())
+            mark = self._mark = _MARKS[digest[0] << 7 | digest[1] >> 1]
+            if player is not None and mark in player.id_marks and digest in player.id_digests:
+                return None
+        if (
+            (event.task is not None and event.task not in self._tasks.items)
+            or (event.kind is not None and event.kind not in self._kinds.items)
+            or (event.tags is not None and not event.tags.keys() <= self._tag_names)
+            or (event.counts is not None and not event.counts.keys() <= self._tag_names)
+            or event.motivations is not None
+        ):
+            self._learn_words(event)
+        if player is None:
+            player = Player(event.player)
+            self._world.players.put(player.id, player)
+        return player
+
+    def remember(self, player: Player) -> None:
+        """Keep the admitted event's id. This follows the timers, which may forget older ones."""
+        now = player.heard_at = self._world.clock.now
+        if self._digest is None:
+            return
+        marks = player.id_marks
+        if not marks:
+            self._forgetting.set(player.id, now + IDS_KEPT_FOR)
+        elif len(marks) == IDS_KEPT:
+            marks = marks[1:]
+            del player.id_digests[:DIGEST_BYTES]
+        player.id_marks = marks + self._mark
+        player.id_digests += self._digest
+
+    def _forget_ids(self, key: str) -> None:
+        player = self._players[key]
+        if (due := player.heard_at + IDS_KEPT_FOR) > self._world.now:
+            self._forgetting.set(key, due)
+        else:
+            player.id_marks, player.id_digests = "", bytearray()
+            self._world.players.touch(key)
+
+    def _refuse_placeholder(self, player: str) -> None:
+        name = player.strip().casefold()
+        if not name or (name if name.strip("0-") else "0") in self._placeholders:
+            raise Rejected("placeholder player", f"{player!r} is in events.placeholder_players")
+
+    def _learn_words(self, event: Event) -> None:
+        limits = self._limits
+        tags = {*(event.tags or ()), *(event.counts or ()), *(event.motivations or ())}
+        vocabularies: list[tuple[str, Keyed[bool], int, Collection[str | None]]] = [
+            ("tasks", self._tasks, limits.max_tasks, [event.task]),
+            ("kinds", self._kinds, limits.max_kinds, [event.kind]),
+            ("tags", self._tags, limits.max_tags, tags),
+        ]
+        additions = []
+        for what, known, limit, words in vocabularies:
+            new = sorted(word for word in words if word is not None and word not in known.items)
+            if new and len(known.items) + len(new) > limit:
+                detail = f"{new[-1]!r:.80} is past the {limit:,} of events.max_{what}"
+                raise Rejected(f"too many {what}", detail)
+            additions += [(known, word) for word in new]
+        for known, word in additions:
+            known.put(word, True)

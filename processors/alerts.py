@@ -1,0 +1,42 @@
+"""Stores each alert, and publishes those that are still worth acting on."""
+
+from collections.abc import Sequence
+
+import msgspec
+from xxhash import xxh3_128_hexdigest
+
+from processors.player import Player
+from processors.world import World
+from schemas.tables.alerts import Alert
+from schemas.time import MINUTE
+
+
+def raise_alert(
+    world: World, rule: str, reasons: Sequence[str], player: Player | None = None, subject: str = ""
+) -> Alert:
+    """An alert about a player or, without one, for the operators.
+
+    `subject` tells apart operator alerts that one rule raises at the same moment.
+    """
+    expires = world.now + round(world.settings.alerts.expiry_minutes * MINUTE)
+    identity = (world.server, rule, player.id if player else subject, world.now)
+    alert = Alert(
+        id=xxh3_128_hexdigest(msgspec.json.encode(identity)),
+        at=world.now,
+        expires=expires,
+        audience="player" if player else "operator",
+        rule=rule,
+        experiment=None,
+        server=world.server,
+        player=player.id if player else None,
+        account=player.account if player else None,
+        risk=player.risk if player else None,
+        reasons=list(reasons),
+        arm=None,
+        status="expired" if expires < world.received else "raised",
+        version=world.clock.step,
+    )
+    world.emit(alert)
+    if alert.status == "raised":
+        world.output.messages.append(alert)
+    return alert

@@ -1,0 +1,134 @@
+"""The engine: records in; rows, messages and state changes out."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+
+import msgspec
+
+from online_models.snapshot import SnapshotMismatch
+from processors.output import Message, Output
+from processors.pipeline import attach_processors
+from processors.state import State
+from processors.world import World
+from schemas.errors import PlaypulseError, Rejected
+from schemas.event import Event
+from schemas.event_parser import check_not_ahead
+from schemas.settings import Analysis
+from schemas.table import Row
+from schemas.tables.dead_letters import DeadLetter
+from schemas.tables.settings import SettingsRow
+
+STATE_FORMAT = 1
+FORMAT_KEY, SETTINGS_KEY = "format", "settings"
+
+
+class Engine:
+    """Its results depend on the records and their order alone, not on when they are taken."""
+
+    def __init__(self, settings: Analysis) -> None:
+        self.settings = settings
+        self._output = Output()
+        self.counts = self._output.counts
+        self.worlds: dict[str, World] = {}
+        self._saved_settings: Analysis | None = None
+
+    def process(self, event: Event, received: int) -> None:
+        """Apply an event that arrived at `received`, or raise Rejected."""
+        if event.ts > received:
+            check_not_ahead(event.ts, received)
+        world = self.worlds.get(event.server)
+        if world is None:
+            world = self._found_world(event.server)
+        world.process(event, received)
+
+    def reject(self, letter: DeadLetter) -> None:
+        self.counts.rejected += 1
+        self._output.rows[DeadLetter].append(letter)
+        self._output.messages.append(letter)
+
+    def tick(self, received: int) -> None:
+        """Let time pass in the worlds that have gone quiet."""
+        for server in sorted(self.worlds):
+            self.worlds[server].tick(received)
+
+    def configure(self, settings: Analysis) -> None:
+        """Use these settings from the next record on."""
+        if settings != self.settings:
+            self.settings = settings
+            for server, world in self.worlds.items():
+                world.flush()
+                world.clock.step += 1
+                self._note_settings(self._open_world(server, world.state))
+
+    @property
+    def buffered_rows(self) -> int:
+        return sum(map(len, self._output.rows.values()))
+
+    def take_messages(self) -> list[Message]:
+        messages, self._output.messages = self._output.messages, []
+        return messages
+
+    def take_rows(self) -> dict[type[Row], list[Row]]:
+        """All rows since the last call, the provisional ones included."""
+        for world in self.worlds.values():
+            world.flush()
+        rows = dict(self._output.rows)
+        self._output.rows.clear()
+        return rows
+
+    def take_changes(self) -> dict[str, bytes | None]:
+        """The state records that changed since the last call; None removes one.
+
+        The rows that `take_rows` gives at this point must be stored before these are.
+        """
+        changes: dict[str, bytes | None] = {}
+        if self._saved_settings is not self.settings:
+            self._saved_settings = self.settings
+            changes[FORMAT_KEY] = str(STATE_FORMAT).encode()
+            changes[SETTINGS_KEY] = msgspec.json.encode(self.settings)
+        for server, world in self.worlds.items():
+            world.flush()
+            for part, key, value in world.state.take_changes():
+                changes[msgspec.json.encode((server, part, key)).decode()] = value
+        return changes
+
+    @classmethod
+    def restore(cls, records: Mapping[str, bytes]) -> "Engine":
+        """The engine whose changes, applied in order, left these records."""
+        try:
+            if (version := int(records[FORMAT_KEY])) > STATE_FORMAT:
+                raise PlaypulseError(
+                    f"the checkpoint has format {version}, and this release reads up to "
+                    f"{STATE_FORMAT}: upgrade playpulse"
+                )
+            engine = cls(msgspec.json.decode(records[SETTINGS_KEY], type=Analysis))
+            saved: dict[str, dict[str, dict[str, bytes]]] = defaultdict(lambda: defaultdict(dict))
+            for name, value in records.items():
+                if name not in (FORMAT_KEY, SETTINGS_KEY):
+                    server, part, key = msgspec.json.decode(name, type=tuple[str, str, str])
+                    saved[server][part][key] = value
+            for server in sorted(saved):
+                engine._open_world(server, State(dict(saved[server])))
+        except (KeyError, ValueError, msgspec.DecodeError, SnapshotMismatch) as error:
+            raise PlaypulseError(
+                f"the checkpoint is damaged ({error!r:.200}): restore a backup, or start again "
+                "from the events with --replace"
+            ) from error
+        return engine
+
+    def _found_world(self, server: str) -> World:
+        if len(self.worlds) >= (limit := self.settings.events.max_servers):
+            detail = f"{server!r:.80} is past the {limit:,} of events.max_servers"
+            raise Rejected("too many servers", detail)
+        world = self._open_world(server, State())
+        self._note_settings(world)
+        return world
+
+    def _open_world(self, server: str, state: State) -> World:
+        world = self.worlds[server] = World(server, self.settings, state, self._output)
+        attach_processors(world)
+        return world
+
+    def _note_settings(self, world: World) -> None:
+        text = msgspec.json.encode(self.settings).decode()
+        world.emit(SettingsRow(world.server, text, world.clock.step))

@@ -1,0 +1,1 @@
+"""The fun and quit models."""

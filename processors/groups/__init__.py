@@ -1,0 +1,1 @@
+"""Group tasks, familiarity and parties."""

@@ -1,0 +1,89 @@
+"""A player's stay at one level, and the indices that follow from it."""
+
+import msgspec
+
+from schemas.time import MINUTE
+
+
+def ratio(part: float, whole: float) -> float | None:
+    return part / whole if whole else None
+
+
+class Effort(msgspec.Struct, gc=False, array_like=True):
+    millis: int = 0
+    tasks: int = 0
+    xp: float = 0.0
+
+
+class Attempts(msgspec.Struct, gc=False, array_like=True):
+    xp: float = 0.0
+    successes: int = 0
+    failures: int = 0
+
+
+class Stay(msgspec.Struct, gc=False, omit_defaults=True):
+    level: int
+    start: int
+    end: int
+    entered: bool = False
+    """Whether the step into the level was seen."""
+    left: bool = False
+    class_: str | None = None
+    earns_xp: bool = False
+    """Whether the log has given XP for this player. Without it, efficiency is undefined."""
+    millis: int = 0
+    xp: float = 0.0
+    by_kind: dict[str, Effort] = {}
+    by_task: dict[str, Attempts] = {}
+    grouped: Effort = msgspec.field(default_factory=Effort)
+    group_size_sum: int = 0
+    group_size_count: int = 0
+    group_level_sum: float = 0.0
+    group_level_count: int = 0
+    challenge_sum: float = 0.0
+    challenge_count: int = 0
+    mentor_fights: int = 0
+    apprentice_fights: int = 0
+    partner_gap_sum: int = 0
+    partner_gap_count: int = 0
+    tags: dict[str, str] = {}
+    version: int = 0
+
+    @property
+    def complete(self) -> bool:
+        return self.entered and self.left
+
+    @property
+    def tasks(self) -> int:
+        return sum(effort.tasks for effort in self.by_kind.values())
+
+    @property
+    def successes(self) -> int:
+        return sum(attempts.successes for attempts in self.by_task.values())
+
+    @property
+    def failures(self) -> int:
+        return sum(attempts.failures for attempts in self.by_task.values())
+
+    @property
+    def efficiency(self) -> float | None:
+        """XP per minute of play."""
+        return ratio(self.xp * MINUTE, self.millis) if self.earns_xp else None
+
+    @property
+    def adjusted_efficiency(self) -> float | None:
+        """Efficiency with each task's XP scaled by the player's success on that task."""
+        forfeited = sum(
+            attempts.xp * attempts.failures / (attempts.successes + attempts.failures)
+            for attempts in self.by_task.values()
+            if attempts.failures
+        )
+        return ratio((self.xp - forfeited) * MINUTE, self.millis) if self.earns_xp else None
+
+    @property
+    def success(self) -> float | None:
+        successes = self.successes
+        return ratio(successes, successes + self.failures)
+
+    def fights(self, combat_kinds: frozenset[str]) -> int:
+        return sum(effort.tasks for kind, effort in self.by_kind.items() if kind in combat_kinds)

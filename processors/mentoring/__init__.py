@@ -1,0 +1,1 @@
+"""Mentors and apprentices."""

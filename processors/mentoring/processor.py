@@ -1,0 +1,10 @@
+"""Mentors and apprentices."""
+
+from processors.levels.processor import Levels
+from processors.sessions.processor import Sessions
+from processors.world import World
+
+
+class Mentoring:
+    def __init__(self, world: World, sessions: Sessions, levels: Levels) -> None:
+        self._world = world

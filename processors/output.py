@@ -1,0 +1,28 @@
+"""What the engine has produced and nobody has taken yet."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from schemas.table import Row
+from schemas.tables.alerts import Alert
+from schemas.tables.dead_letters import DeadLetter
+
+Message = Alert | DeadLetter
+
+
+@dataclass(slots=True)
+class Counts:
+    accepted: int = 0
+    duplicates: int = 0
+    rejected: int = 0
+    late: int = 0
+    """Accepted, but in no session or level."""
+    cut: int = 0
+    """Accepted, with a span longer than `sessions.max_span_hours`."""
+
+
+class Output:
+    def __init__(self) -> None:
+        self.rows: defaultdict[type[Row], list[Row]] = defaultdict(list)
+        self.messages: list[Message] = []
+        self.counts = Counts()

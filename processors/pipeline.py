@@ -1,0 +1,28 @@
+"""The processors of a world. Each attaches itself, and hears of things in this order."""
+
+from processors.churn.processor import Churn
+from processors.enjoyment.processor import Enjoyment
+from processors.flow.processor import Flow
+from processors.groups.processor import Groups
+from processors.levels.processor import Levels
+from processors.mentoring.processor import Mentoring
+from processors.outages import Outages
+from processors.profiles import Profiles
+from processors.rules import Rules
+from processors.sabaf.processor import Sabaf
+from processors.sessions.processor import Sessions
+from processors.world import World
+
+
+def attach_processors(world: World) -> None:
+    Profiles(world)
+    outages = Outages(world)
+    sessions = Sessions(world)
+    levels = Levels(world, sessions)
+    groups = Groups(world, sessions, levels)
+    Mentoring(world, sessions, levels)
+    flow = Flow(world, sessions, levels)
+    Enjoyment(world, sessions, levels, flow)
+    Sabaf(world, sessions, levels, outages)
+    churn = Churn(world, sessions, levels, outages, groups)
+    Rules(world, outages, churn)

@@ -1,0 +1,62 @@
+"""All that is remembered about one character. Each processor has its own fields."""
+
+import msgspec
+
+from processors.churn.state import ChurnState
+from processors.enjoyment.state import EnjoymentState
+from processors.flow.state import FlowState
+from processors.groups.state import GroupingState
+from processors.levels.stay import Stay
+from processors.mentoring.state import MentoringState
+from processors.sabaf.state import SabafState
+from processors.sessions.session import Session
+
+
+class Player(msgspec.Struct, gc=False, omit_defaults=True):
+    id: str
+    version: int = 0
+
+    heard_at: int = 0
+    id_marks: str = ""
+    id_digests: bytearray = msgspec.field(default_factory=bytearray)
+
+    described_at: int = 0
+    account: str | None = None
+    name: str | None = None
+    class_: str | None = None
+    guild: str | None = None
+    created: int | None = None
+    tags: dict[str, str] = {}
+    """Replaced, never changed in place: rows, sessions and levels share it."""
+    purchases: int = 0
+    spend: float = 0.0
+    unconverted_spend: dict[str, float] | None = None
+
+    first_seen: int | None = None
+    last_seen: int | None = None
+    """The end of their newest activity."""
+    previous_seen: int | None = None
+    """What `last_seen` was before the activity in hand."""
+    sessions: int = 0
+    played: int = 0
+    session: Session | None = None
+    snapshot_at: int = 0
+    xp_total: float | None = None
+
+    level: int | None = None
+    stay: Stay | None = None
+
+    grouping: GroupingState | None = None
+    mentoring: MentoringState | None = None
+    flow: FlowState | None = None
+    flow_state: str | None = None
+    enjoyment: EnjoymentState | None = None
+    sabaf: SabafState | None = None
+
+    churn: ChurnState | None = None
+    risk: float | None = None
+    risk_at: int | None = None
+    reasons: tuple[str, ...] = ()
+    active_elsewhere: tuple[str, ...] = ()
+
+    alerted_at: dict[str, int] | None = None

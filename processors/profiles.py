@@ -1,0 +1,84 @@
+"""Keeps each player's description and spending, and writes the `players` table."""
+
+from processors.player import Player
+from processors.world import EVENT_TYPES, World
+from schemas.event import Event
+from schemas.tables.players import PlayerRow
+from schemas.time import SECOND
+
+CURRENCIES_KEPT = 200
+
+
+class Profiles:
+    def __init__(self, world: World) -> None:
+        money = world.settings.money
+        self._world = world
+        self._currency = money.currency.upper()
+        self._rates = {name.upper(): rate for name, rate in money.rates.items()}
+        self._rates[self._currency] = 1.0
+        world.listen(self._describe, *EVENT_TYPES)
+        world.listen(self._on_purchase, "purchase")
+        world.provisional.append(self._emit)
+
+    def _describe(self, player: Player, event: Event) -> None:
+        tags = event.tags
+        if event.ts >= player.described_at:
+            player.described_at = event.ts
+            player.account = event.account or player.account
+            player.name = event.name or player.name
+            player.class_ = event.class_ or player.class_
+            player.guild = event.guild or player.guild
+            if tags is not None and tags != player.tags:
+                player.tags = player.tags | tags
+        else:
+            # An older event fills gaps, and overwrites nothing.
+            player.account = player.account or event.account
+            player.name = player.name or event.name
+            player.class_ = player.class_ or event.class_
+            player.guild = player.guild or event.guild
+            player.tags = (tags or {}) | player.tags
+        if player.created is None:
+            player.created = event.created
+
+    def _on_purchase(self, player: Player, event: Event) -> None:
+        if event.amount is None:
+            return
+        player.purchases += event.amount > 0
+        currency = (event.currency or self._currency).upper()
+        if (rate := self._rates.get(currency)) is not None:
+            event.revenue = event.amount * rate
+            player.spend += event.revenue
+        else:
+            apart = dict(player.unconverted_spend or {})
+            if currency in apart or len(apart) < CURRENCIES_KEPT:
+                apart[currency] = apart.get(currency, 0.0) + event.amount
+            player.unconverted_spend = apart
+
+    def _emit(self, player: Player) -> None:
+        self._world.emit(
+            PlayerRow(
+                server=self._world.server,
+                player=player.id,
+                account=player.account,
+                name=player.name,
+                class_=player.class_,
+                guild=player.guild,
+                level=player.level,
+                tags=player.tags,
+                created=player.created,
+                first_seen=player.first_seen,
+                last_seen=player.last_seen,
+                online=player.session is not None and player.session.open,
+                sessions=player.sessions,
+                seconds=player.played / SECOND,
+                purchases=player.purchases,
+                spend=player.spend,
+                unconverted_spend=player.unconverted_spend or {},
+                risk=player.risk,
+                risk_at=player.risk_at,
+                reasons=player.reasons,
+                active_elsewhere=player.active_elsewhere,
+                flow=player.flow_state,
+                version=player.version,
+            )
+        )

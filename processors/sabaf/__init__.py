@@ -1,0 +1,1 @@
+"""Churn from the order of a player's tasks."""

@@ -1,0 +1,53 @@
+"""Timers on a world's clock."""
+
+from collections.abc import Callable, Iterator
+from heapq import heappop, heappush
+
+from processors.state import State
+
+
+class Timers:
+    def __init__(self, state: State) -> None:
+        self.queue: list[tuple[int, str, str]] = []
+        self.earliest = 0
+        """No timer is set before this."""
+        self._state = state
+        self._timers: dict[str, Timer] = {}
+
+    def add(self, name: str, fire: Callable[[str], None]) -> "Timer":
+        """A kind of timer. `fire` is given the key, and finds the due time in `world.now`."""
+        timer = self._timers[name] = Timer(self, name, fire, self._state)
+        for key, due in timer.dues.items.items():
+            heappush(self.queue, (due, name, key))
+        return timer
+
+    def take_due(self, clock: int) -> Iterator[tuple[int, Callable[[str], None], str]]:
+        """The timers that the clock passes, in order, with those that they set on the way."""
+        queue = self.queue
+        while queue and queue[0][0] < clock:
+            due, name, key = heappop(queue)
+            timer = self._timers[name]
+            # A timer that was moved or cancelled leaves its old entry in the queue.
+            if timer.dues.items.get(key) == due:
+                timer.dues.remove(key)
+                yield due, timer.fire, key
+
+
+class Timer:
+    """At most one due time for each key. They are saved with the state."""
+
+    def __init__(
+        self, timers: Timers, name: str, fire: Callable[[str], None], state: State
+    ) -> None:
+        self.dues = state.keyed(f"timers/{name}", int)
+        self.fire = fire
+        self._timers = timers
+        self._name = name
+
+    def set(self, key: str, due: int) -> None:
+        due = max(due, self._timers.earliest)
+        self.dues.put(key, due)
+        heappush(self._timers.queue, (due, self._name, key))
+
+    def cancel(self, key: str) -> None:
+        self.dues.remove(key)

@@ -1,0 +1,148 @@
+"""One server's clock, players and state, and the hooks that processors attach to."""
+
+from collections.abc import Callable
+from typing import get_args
+
+import msgspec
+
+from processors.admission import Admission
+from processors.calendar import Calendar
+from processors.output import Output
+from processors.player import Player
+from processors.state import State
+from processors.timers import Timers
+from schemas.event import Event, EventType
+from schemas.settings import Analysis
+from schemas.table import Row
+from schemas.time import DAY, HOUR, MINUTE
+
+EVENT_TYPES: tuple[str, ...] = get_args(EventType)
+WITNESSES = 3
+"""How many players must be over a day ahead of the clock before it follows them."""
+
+Handler = Callable[[Player, Event], None]
+
+
+class Clock(msgspec.Struct):
+    now: int = 0
+    newest: int = 0
+    """The newest event time that the clock has followed. Ticks can carry `now` past it."""
+    last_received: int = 0
+    ahead: dict[str, int] = {}
+    step: int = 0
+    """Counts events and fired timers. A row's version is the step that last changed it."""
+
+
+class World:
+    def __init__(self, server: str, settings: Analysis, state: State, output: Output) -> None:
+        self.server = server
+        self.settings = settings
+        self.state = state
+        self.output = output
+        self.clock = state.single("clock", Clock)
+        self.players = state.keyed("players", Player)
+        self.calendar = Calendar(settings.day)
+        self.timers = Timers(state)
+        self.timers.earliest = self.clock.now + MINUTE
+        self.received = 0
+        """The append time of the record in hand."""
+        self.flushed_step = self.clock.step
+        self.provisional: list[Callable[[Player], None]] = []
+        """Called for each touched player when rows are taken. They emit, and change nothing."""
+        self.flushing: list[Callable[[], None]] = []
+        """The same, once, for unfinished rows that belong to no player."""
+        self.silence_ended: list[Callable[[int, int], None]] = []
+        """Called with the two ends of each gap between events that is longer than an hour."""
+        self._handlers: dict[str, list[Handler]] = {name: [] for name in EVENT_TYPES}
+        self._touched: dict[str, Player] = {}
+        self._admission = Admission(self)
+
+    @property
+    def now(self) -> int:
+        """The clock, which stands at a timer's due time while that fires."""
+        return self.clock.now
+
+    def listen(self, handler: Handler, *types: str) -> None:
+        for name in types:
+            self._handlers[name].append(handler)
+
+    def emit(self, row: Row) -> None:
+        self.output.rows[type(row)].append(row)
+
+    def touch(self, player: Player) -> None:
+        """Say that a player changed. The player of the event in hand is touched already."""
+        player.version = self.clock.step
+        self._touched[player.id] = player
+
+    def process(self, event: Event, received: int) -> None:
+        player = self._admission.admit(event)
+        if player is None:
+            self.output.counts.duplicates += 1
+            return
+        clock = self.clock
+        self.received = clock.last_received = event.received = received
+        ts = event.ts
+        if ts > clock.now + DAY:
+            self._witness(player.id, ts)
+        elif ts > clock.newest:
+            self._follow(ts)
+        self._admission.remember(player)
+
+        player.version = event.version = clock.step = clock.step + 1
+        self._touched[player.id] = player
+        event.active = event.late = False
+        event.revenue = None
+        for handle in self._handlers[event.type]:
+            handle(player, event)
+        output = self.output
+        output.rows[Event].append(event)
+        output.counts.accepted += 1
+
+    def tick(self, received: int) -> None:
+        clock = self.clock
+        quiet = received - clock.last_received
+        if clock.newest and quiet >= MINUTE and clock.newest + quiet > clock.now:
+            self.received = received
+            self._advance(clock.newest + quiet)
+
+    def flush(self) -> None:
+        """Emit the provisional rows of all that changed since the last flush."""
+        for player in self._touched.values():
+            self.players.touch(player.id)
+            for emit_rows in self.provisional:
+                emit_rows(player)
+        for emit_all in self.flushing:
+            emit_all()
+        self._touched.clear()
+        self.flushed_step = self.clock.step
+
+    def _witness(self, player: str, ts: int) -> None:
+        """One wrong device clock must not close every session and mature every label."""
+        clock = self.clock
+        ahead = clock.ahead = {p: t for p, t in clock.ahead.items() if t > clock.now + DAY}
+        ahead[player] = ts
+        if len(ahead) >= min(WITNESSES, len(self.players.items)):
+            for index, moment in enumerate(sorted(ahead.values())):
+                if index == 0 or moment <= clock.now + DAY:
+                    self._follow(moment)
+
+    def _follow(self, ts: int) -> None:
+        clock = self.clock
+        if ts > clock.now:
+            self._advance(ts)
+        previous, clock.newest = clock.newest, ts
+        if ts - previous > HOUR:
+            for notify in self.silence_ended:
+                notify(previous, ts)
+
+    def _advance(self, moment: int) -> None:
+        clock, timers = self.clock, self.timers
+        if timers.queue and timers.queue[0][0] < moment:
+            for due, fire, key in timers.take_due(moment):
+                clock.now = max(clock.now, due)
+                clock.step += 1
+                timers.earliest = clock.now + 1
+                fire(key)
+        clock.now = moment
+        # So that an upload of old events doesn't fire a timer for each of them.
+        timers.earliest = moment + MINUTE
