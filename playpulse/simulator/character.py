@@ -30,8 +30,8 @@ class Account:
         self.daytime_share = rng.betavariate(1.5, 4)
         self.stamina = rng.lognormvariate(0.05 * self.achievement, 0.22)
         self.purchase_chance = rng.betavariate(1.2, 5) if rng.random() < 0.25 else 0.0
-        self.mentors = rng.random() < 0.24 + 0.06 * self.social
-        self.takes_advice = rng.random() < 0.6
+        self.mentors = rng.random() < 0.32 + 0.06 * self.social
+        self.takes_advice = rng.random() < 0.58
         self.characters = 0
         self.busy_until = 0
 

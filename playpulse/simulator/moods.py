@@ -50,12 +50,12 @@ def end_session(rng: Random, who: Character) -> None:
 
 def _reason_to_leave(rng: Random, who: Character) -> Reason | None:
     """Reasons compete. Each weighs more on those with little invested and nobody to play with."""
-    unattached = (0.006 + 0.15 * exp(-who.level / 7)) * (0.7 if who.party else 1)
+    unattached = (0.009 + 0.19 * exp(-who.level / 5.5)) * (0.7 if who.party else 1)
     who.fading = who.fading or rng.random() < 0.7 * unattached
     hazards: dict[Reason, float] = {
         "frustration": 5 * unattached * who.frustration,
-        "boredom": 5 * unattached * who.boredom,
-        "friends_left": 4 * unattached * who.loneliness,
+        "boredom": (0.05 + 4 * unattached) * who.boredom,
+        "friends_left": (0.08 + 4 * unattached) * who.loneliness,
         "faded": 0.5 if who.interest < 0.5 else 0,
         "unexplained": 0.7 * unattached,
     }

@@ -39,11 +39,11 @@ def plan_outings(rng: Random, characters: list[Character], begins: int) -> list[
     parties: dict[Party, list[Character]] = {}
     seekers, volunteers = [], []
     for who in _turnout(rng, characters, begins, evening, weekday):
-        if who.account.mentors and who.level > FIRST_APPRENTICE_LEVEL and rng.random() < 0.22:
+        if who.account.mentors and who.level > FIRST_APPRENTICE_LEVEL and rng.random() < 0.25:
             volunteers.append(who)
         elif who.party and not who.stretch:
             parties.setdefault(who.party, []).append(who)
-        elif rng.random() < 0.8 + 0.004 * who.level + 0.08 * who.account.social:
+        elif rng.random() < 0.66 + 0.004 * who.level + 0.08 * who.account.social:
             seekers.append(who)
         else:
             outings.append(Outing([who]))
