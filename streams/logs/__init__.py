@@ -1,25 +1,45 @@
 """Readers: from files and other archives to records in playpulse's own schema."""
 
+import re
 from collections.abc import Iterator, Sequence
-from pathlib import Path
+from functools import partial
 
-from xopen import xopen
+from schemas.errors import SettingsError
+from schemas.mapping import Mapping
+from streams.logs.archive import Archive
+from streams.logs.entries import Log
+from streams.logs.formats import open_file
+from streams.logs.locations import files_at
+from streams.logs.mapped import MappedLog
+from streams.mappings.load import MappingFile
 
-from streams.logs.entries import Chunk, Entry, Log
-
-
-class JsonLines:
-    def __init__(self, path: Path) -> None:
-        self.name = str(path)
-
-    def chunks(self) -> Iterator[Chunk]:
-        with xopen(self.name, "rb", threads=0) as file:
-            first = 1
-            while lines := file.readlines(1 << 20):
-                yield Chunk([Entry(n, x.rstrip()) for n, x in enumerate(lines, first) if x.strip()])
-                first += len(lines)
+_URL = re.compile(r"[a-z][a-z0-9_+]+://", re.IGNORECASE)
 
 
 def open_logs(locations: Sequence[str], mapping: str | None = None) -> list[Log]:
     """The logs at these locations, read through a mapping file or a preset."""
-    return [JsonLines(Path(location)) for location in locations]
+    return list(find_logs(locations, mapping))
+
+
+def find_logs(locations: Sequence[str], mapping: str | None) -> Iterator[MappedLog]:
+    """As `open_logs`, for a caller that also wants the records as they were."""
+    if locations.count("-") > 1:
+        raise SettingsError("standard input (-) can be read only once")
+    mapping_for = MappingFile(mapping).for_log if mapping is not None else lambda _: Mapping()
+    for location in locations:
+        if _URL.match(location):
+            yield _database(location, mapping_for(location))
+            continue
+        for file in files_at(location):
+            archive, chosen = Archive(file), mapping_for(file)
+            yield MappedLog(archive.name, partial(open_file, archive, chosen), chosen)
+
+
+def _database(url: str, mapping: Mapping) -> MappedLog:
+    scheme = url.partition(":")[0].lower()
+    if scheme in ("http", "https", "s3", "gs", "ftp", "file"):
+        raise SettingsError(f"playpulse doesn't fetch {scheme}:// logs: name a file, or pipe to -")
+    from streams.logs.sql import SqlRows
+
+    rows = SqlRows(url, mapping.input)
+    return MappedLog(rows.name, lambda: rows, mapping)

@@ -1,0 +1,83 @@
+"""The format of a mapping file, which says how a studio's records become events."""
+
+from typing import Annotated, Literal
+
+import msgspec
+from msgspec import Meta
+
+Column = Annotated[str, Meta(min_length=1)]
+"""A column's name, or a dotted path into a record."""
+Columns = Annotated[list[Column], Meta(min_length=1)]
+Value = str | int | float | bool
+Condition = dict[str, list[Value]]
+"""It holds when each column has one of its values. `*` in a value stands for any text."""
+
+Unit = Literal["ns", "us", "ms", "s", "min", "h", "d"]
+
+
+class Strict(msgspec.Struct, forbid_unknown_fields=True, kw_only=True):
+    pass
+
+
+class Rule(Strict):
+    """How one event field is made. The steps apply in the order in which they stand here."""
+
+    from_: Columns | None = msgspec.field(default=None, name="from")
+    """The first of these that has a value."""
+    join: Columns | None = None
+    """All of these, as one text."""
+    separator: str | None = None
+    split: Annotated[str, Meta(min_length=1)] | None = None
+    part: int | None = None
+    """Which piece of the split, from 1; -1 is the last."""
+    bands: list[float] | None = None
+    """Rising edges. A number below the first becomes 1, one from the first to the second 2, ..."""
+    values: dict[str, Value] = {}
+    default: Value | None = None
+    """For a record with no value, or with one that `values` doesn't list."""
+    scale: float | None = None
+    round: bool = False
+    unit: Unit | None = None
+    format: str | None = None
+    time_zone: str | None = None
+
+
+class Input(Strict):
+    """How the log is written. What is left out is found from the log itself."""
+
+    format: Literal["csv", "jsonl", "json", "parquet"] | None = None
+    encoding: str | None = None
+    delimiter: Annotated[str, Meta(pattern=r'\A[^"\r\n\x00]\Z')] | None = None
+    decimal: Literal[".", ","] | None = None
+    date_order: Literal["dmy", "mdy", "ymd"] | None = None
+    time_zone: str = "UTC"
+    """Of times that carry none."""
+    records: str | None = None
+    """The key of the array of records, in a JSON document that wraps them."""
+    sparse: bool = False
+    """Whether the log may lack columns, other than those of the player and the time."""
+    table: str | None = None
+    query: str | None = None
+
+
+class Case(Strict):
+    """Fields and constants that replace the mapping's own for some records."""
+
+    when: Condition
+    fields: dict[str, Rule] = {}
+    constants: dict[str, Value] = {}
+
+
+class Mapping(Strict):
+    version: Literal[1] = 1
+    input: Input = msgspec.field(default_factory=Input)
+    fields: dict[str, Rule] = {}
+    """With none, columns that are named like event fields are those fields."""
+    constants: dict[str, Value] = {}
+    keep: Condition = {}
+    skip: Condition = {}
+    """A record is left out when any one of these columns has one of its values."""
+    cases: list[Case] = []
+    """The first that holds applies."""
+    files: dict[str, str] = {}
+    """Patterns of file names, each with the mapping that reads those files instead."""

@@ -1,0 +1,179 @@
+"""CSV and TSV as exports and spreadsheets write them."""
+
+import csv
+import re
+import warnings
+from collections import deque
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+import clevercsv
+
+from schemas.errors import PlaypulseError
+from schemas.event_parser import MAX_RECORD_BYTES
+from streams.logs.entries import Unreadable
+from streams.logs.source import BATCH_ROWS, Batch, Record, not_text, too_large
+from streams.logs.text import Text
+from streams.mappings.paths import loosely
+
+MAX_COLUMNS = 4_096
+MAX_TITLE_LINES = 50
+MAX_ROW_LINES = 200
+_BATCH_BYTES = 1 << 20
+
+
+class CsvTable:
+    """The header is the first row that has the most of the `expected` names."""
+
+    def __init__(self, text: Text, delimiter: str | None, expected: Sequence[str]) -> None:
+        self.name = text.name
+        self._text = text
+        top = [line.decode(text.codec, "replace") for _, line in islice(self._lines(), 100)]
+        stated = re.fullmatch(r'"?sep=([^"\0])"?\W*', top[0], re.IGNORECASE) if top else None
+        self.delimiter, self._quote, self._escape = _dialect(
+            top, delimiter or (stated[1] if stated else None)
+        )
+        rows = [self._loose_cells(line) for line in top[: MAX_TITLE_LINES + 1]]
+        self._header_line = _header_place(rows, expected) + 1
+        header = rows[self._header_line - 1] if rows else []
+        self.columns: Sequence[str] = [name.strip() for name in header]
+        if len(header) > MAX_COLUMNS:
+            raise PlaypulseError(f"{self.name} has over {MAX_COLUMNS:,} columns, the limit")
+        self._header = header
+        self.form = f"CSV in {text.encoding}, separated by {self.delimiter!r}"
+
+    def batches(self) -> Iterator[Batch]:
+        columns, width = self.columns, len(self.columns)
+        codec, delimiter, quote = self._text.codec, self.delimiter, self._quote
+        padding = f'{delimiter} \t"\0\x1a'
+        batch, size = Batch(), 0
+        lines = _Lookahead(self._text)
+        for number, raw in islice(lines, self._header_line, None):
+            if size > _BATCH_BYTES or len(batch.records) + len(batch.unreadable) >= 4 * BATCH_ROWS:
+                batch.progress = lines.progress
+                yield batch
+                batch, size = Batch(), 0
+            size += len(raw)
+            if len(raw) > MAX_RECORD_BYTES:
+                batch.unreadable.append(too_large(number, raw))
+                continue
+            try:
+                line = raw.decode(codec)
+                if not line.strip(padding):
+                    continue
+                if quote in line:
+                    cells, raw = self._quoted_row(line, raw, lines)
+                    size += len(raw)
+                else:
+                    cells = line.split(delimiter)
+            except UnicodeDecodeError as error:
+                batch.unreadable.append(not_text(number, raw, error))
+                continue
+            except csv.Error as error:
+                batch.unreadable.append(Unreadable(number, raw, "bad quotes", str(error)))
+                continue
+            if cells == self._header:
+                batch.skipped += 1
+            elif len(cells) > width and "".join(cells[width:]).strip():
+                detail = f"{len(cells)} cells under {width} headers; quote any {delimiter!r} in one"
+                batch.unreadable.append(Unreadable(number, raw, "too many cells", detail))
+            else:
+                if len(cells) < width:
+                    cells += [""] * (width - len(cells))
+                batch.records.append(Record(number, dict(zip(columns, cells, strict=False)), raw))
+        batch.progress = 1.0
+        yield batch
+
+    def _quoted_row(self, line: str, raw: bytes, lines: "_Lookahead") -> tuple[list[str], bytes]:
+        """A row that may go on over later lines. It takes them only if they are no rows."""
+        parts = [raw]
+
+        def continued() -> Iterator[str]:
+            yield line + "\n"
+            size = len(raw)
+            for more in islice(lines.ahead(), MAX_ROW_LINES - 1):
+                if (size := size + len(more)) > MAX_RECORD_BYTES:
+                    return
+                parts.append(more)
+                yield more.decode(self._text.codec) + "\n"
+
+        unclosed = csv.Error("a quote is not closed, or has text after it")
+        try:
+            cells = next(self._reader(continued(), strict=True))
+        except (csv.Error, UnicodeDecodeError):
+            if len(parts) > 1 or line.count(self._quote) % 2:
+                raise unclosed from None
+            return next(self._reader(iter([line]), strict=False)), raw
+        if len(parts) > 1:
+            gaps, mark = len(self.columns) - 1, self.delimiter.encode(self._text.codec, "replace")
+            if len(cells) != len(self.columns) or all(part.count(mark) >= gaps for part in parts):
+                raise unclosed
+            lines.drop(len(parts) - 1)
+        return cells, b"\n".join(parts)
+
+    def _reader(self, lines: Iterator[str], strict: bool) -> Iterator[list[str]]:
+        return csv.reader(
+            lines,
+            delimiter=self.delimiter,
+            quotechar=self._quote,
+            escapechar=self._escape,
+            skipinitialspace=self.delimiter != " ",
+            strict=strict,
+        )
+
+    def _loose_cells(self, line: str) -> list[str]:
+        return next(self._reader(iter([line[:MAX_RECORD_BYTES]]), strict=False), [])
+
+    def _lines(self) -> Iterator[tuple[int, bytes]]:
+        return iter(_Lookahead(self._text))
+
+
+class _Lookahead:
+    """Numbered lines, of which those to come can be looked at without taking them."""
+
+    def __init__(self, text: Text) -> None:
+        self._blocks = text.lines()
+        self._waiting: deque[tuple[int, bytes]] = deque()
+        self.progress = 0.0
+
+    def __iter__(self) -> Iterator[tuple[int, bytes]]:
+        while self._waiting or self._fill():
+            yield self._waiting.popleft()
+
+    def ahead(self) -> Iterator[bytes]:
+        place = 0
+        while place < len(self._waiting) or self._fill():
+            yield self._waiting[place][1]
+            place += 1
+
+    def drop(self, count: int) -> None:
+        for _ in range(count):
+            self._waiting.popleft()
+
+    def _fill(self) -> bool:
+        if block := next(self._blocks, None):
+            self._waiting.extend(enumerate(block.lines, block.first))
+            self.progress = block.progress
+        return block is not None
+
+
+def _dialect(top: list[str], delimiter: str | None) -> tuple[str, str, str | None]:
+    sample = "\n".join(line[:2_000] for line in top if line.strip())[:16_000].replace("\0", "")
+    with warnings.catch_warnings(action="ignore"):
+        found = clevercsv.Detector().detect(sample + "\n", delimiters=delimiter or ",;\t|")
+    found = found or clevercsv.dialect.SimpleDialect("", "", "")
+    delimiter = delimiter or found.delimiter or ","
+    quote = "'" if found.quotechar == "'" != delimiter else '"'
+    return delimiter, quote, "\\" if found.escapechar == "\\" != delimiter else None
+
+
+def _header_place(rows: list[list[str]], expected: Sequence[str]) -> int:
+    names = {loosely(name) for path in expected for name in (path, path.partition(".")[0])}
+    known = [len(names & {loosely(cell[:200]) for cell in row[:MAX_COLUMNS]}) for row in rows]
+    if max(known, default=0) > 1:
+        return known.index(max(known))
+    filled = [sum(1 for cell in row if cell.strip()) for row in rows]
+    return next((place for place, count in enumerate(filled) if count > 0.7 * max(filled)), 0)
+
+
+csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD_BYTES))

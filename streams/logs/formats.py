@@ -1,0 +1,54 @@
+"""Choosing the reader for a file."""
+
+import re
+from pathlib import Path
+
+from schemas.errors import PlaypulseError
+from schemas.mapping import Mapping
+from streams.logs.archive import Archive
+from streams.logs.json_records import JsonRecords
+from streams.logs.source import Source
+from streams.logs.text import Text
+from streams.mappings.columns import paths_named
+
+_OTHER_FILES = {
+    b"PK\x03\x04": "a zip archive or an Excel workbook: unpack it, or save it as CSV",
+    b"\xd0\xcf\x11\xe0": "an Excel workbook: save it as CSV",
+    b"SQLite format 3": "a SQLite database: name it like sqlite:///FILE#TABLE",
+    b"Obj\x01": "an Avro file: export it as Parquet or JSON Lines",
+    b"\x1f\x8b": "packed twice: unpack it once",
+}
+_DOCUMENT = re.compile(rb"\s*(\[\s*([{\]]|\Z)|\{[ \t]*[\r\n])")
+
+
+def open_file(archive: Archive, mapping: Mapping) -> Source:
+    given = mapping.input
+    head = archive.head()
+    if given.format == "parquet" or (given.format is None and head.startswith(b"PAR1")):
+        from streams.logs.parquet import ParquetTable
+
+        return ParquetTable(archive)
+    for magic, what in _OTHER_FILES.items():
+        if head.startswith(magic):
+            raise PlaypulseError(f"{archive.name} is {what}")
+    if head[257:263] in (b"ustar\0", b"ustar "):
+        raise PlaypulseError(f"{archive.name} is a tar archive: unpack it, and name its folder")
+    text = Text(archive, given.encoding)
+    form = given.format or ("json" if given.records else _form(archive.name, text.head()))
+    if form != "csv":
+        return JsonRecords(text, document=form == "json", key=given.records)
+    from streams.logs.csv_table import CsvTable
+
+    return CsvTable(text, given.delimiter, paths_named(mapping))
+
+
+def _form(name: str, head: bytes) -> str:
+    """Content comes first: a `.json` file is often JSON Lines, and a pipe has no name."""
+    lines = [line for line in map(bytes.strip, head.splitlines()[:200]) if line]
+    objects = sum(line.startswith(b"{") and line.endswith(b"}") for line in lines)
+    if not lines or objects > len(lines) / 2:
+        return "jsonl"
+    if _DOCUMENT.match(head):
+        return "json"
+    named_json = {".json", ".jsonl", ".ndjson"} & set(Path(name.lower()).suffixes)
+    return "jsonl" if named_json or lines[0].startswith(b"{") else "csv"

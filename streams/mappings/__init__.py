@@ -1,0 +1,1 @@
+"""Mappings: from a studio's own records to events."""

@@ -1,0 +1,103 @@
+"""Finding a value in a record by its column's name or by a dotted path."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
+from typing import Any
+
+import msgspec
+
+Values = dict[str, Any]
+Getter = Callable[[Values], Any]
+
+NOWHERE: Any = msgspec.UNSET
+"""What `find` gives for a path that the record lacks, as against one that holds null."""
+
+
+def loosely(name: str) -> str:
+    """A name without the differences that people and exports make in it.
+
+    >>> loosely(" Session Start") == loosely("session_start") == loosely("sessionStart")
+    True
+    """
+    return re.sub(r"[^\w.]|_", "", unicodedata.normalize("NFKC", name).casefold()) or name
+
+
+_recent = lru_cache(maxsize=4096)(loosely)
+
+
+def matching(name: str, columns: Sequence[str]) -> list[str]:
+    """The columns that a name may mean. Its exact spelling wins."""
+    exact = [column for column in columns if column == name]
+    return exact or [column for column in columns if loosely(column) == loosely(name)]
+
+
+def splits(path: str) -> Iterator[tuple[str, str]]:
+    """Each way to read a path as a key and the rest, since keys may hold dots themselves."""
+    yield path, ""
+    for dot in re.finditer(r"\.(?=.)", path):
+        yield path[: dot.start()], path[dot.end() :]
+
+
+_recent_splits = lru_cache(maxsize=1024)(lambda path: tuple(splits(path)))
+
+
+def find(node: Any, path: str) -> Any:
+    """
+    >>> find({"a": '{"b": [{"key": "level", "value": {"int_value": "7"}}]}'}, "a.b.level")
+    '7'
+    """
+    if type(node) is not dict and (node := members(node)) is None:
+        return NOWHERE
+    ways = _recent_splits(path)
+    for key, rest in ways:
+        if key in node:
+            return find(node[key], rest) if rest else node[key]
+    names = {_recent(key) if len(key) < 100 else key: key for key in node}
+    for key, rest in ways:
+        if (name := names.get(_recent(key))) is not None:
+            return find(node[name], rest) if rest else node[name]
+    return NOWHERE
+
+
+def members(node: Any) -> Values | None:
+    """What an object, a key/value list, an array or the JSON text of any of them holds."""
+    if isinstance(node, str) and node.lstrip().startswith(("{", "[")):
+        try:
+            node = msgspec.json.decode(node)
+        except (msgspec.DecodeError, UnicodeError, RecursionError):
+            return None
+    if isinstance(node, list):
+        return dict(_member(place, item) for place, item in enumerate(node, 1))
+    return node if isinstance(node, dict) else None
+
+
+def _member(place: int, item: Any) -> tuple[str, Any]:
+    if isinstance(item, tuple) and len(item) == 2:
+        return str(item[0]), item[1]
+    if isinstance(item, dict) and len(item) == 2:
+        pair = {key.lower(): value for key, value in item.items()}
+        key = pair.get("key", pair.get("name"))
+        if key is not None and "value" in pair:
+            return str(key), _untyped(pair["value"])
+    return str(place), item
+
+
+def _untyped(value: Any) -> Any:
+    """Warehouses keep a value under its type: `string_value`, `int_value` and so on."""
+    if isinstance(value, dict):
+        typed = [inner for key, inner in value.items() if key.lower().endswith("value")]
+        if typed:
+            return next((inner for inner in typed if inner is not None), None)
+    return value
+
+
+def leaves(node: Values, prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """Every path of a record, down to eight levels, with its value."""
+    for key, value in node.items():
+        inner = members(value) if prefix.count(".") < 8 else None
+        if inner:
+            yield from leaves(inner, f"{prefix}{key}.")
+        else:
+            yield prefix + key, value

@@ -1,0 +1,98 @@
+"""A mapping's rules and conditions, as functions of a record."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Callable
+from decimal import Decimal
+from fnmatch import translate
+from typing import Any
+
+from schemas.mapping import Condition, Rule, Value
+from streams.mappings.cells import Cells, Reader, as_id, as_text, blanks
+from streams.mappings.paths import NOWHERE, Getter, Values, members
+from streams.mappings.targets import KEYED, sort_of
+
+Locate = Callable[[str], Getter]
+Test = Callable[[Values], bool]
+
+
+def picker(target: str, rule: Rule, locate: Locate) -> Getter:
+    """Takes a rule's value from a record (`from` or `join`, then `split`). None is no value."""
+    # A value table may give `NA` or `None` a meaning of its own.
+    listed = {key.casefold() for key in rule.values}
+    blank = frozenset(b for b in blanks(target) if not b or b.casefold() not in listed)
+    getters = [locate(path) for path in rule.from_ or rule.join or ()]
+    separator = rule.separator
+    if separator is None:
+        separator = " " if sort_of(target) == "time" else ":"
+
+    def first(values: Values) -> Any:
+        for get in getters:
+            if (value := _present(get(values), blank)) is not None:
+                return value
+        return None
+
+    def joined(values: Values) -> str | None:
+        pieces = [_present(get(values), blank) for get in getters]
+        return None if None in pieces else separator.join(map(as_id, pieces))
+
+    pick = joined if rule.join else first
+    if rule.part is None:
+        return pick
+    index = rule.part - (rule.part > 0)
+
+    def piece(values: Values) -> Any:
+        pieces = as_text(pick(values)).split(rule.split)
+        return _present(pieces[index], blank) if -len(pieces) <= index < len(pieces) else None
+
+    return piece
+
+
+def _present(value: Any, blank: frozenset[str]) -> Any:
+    if type(value) is str:
+        value = value.strip()
+        return None if value in blank else value
+    if value is NOWHERE or (isinstance(value, float | Decimal) and value != value):
+        return None
+    return value
+
+
+def converter(target: str, rule: Rule, cells: Cells) -> Reader:
+    """Takes a picked value through the rule's other steps, to the field's type."""
+    read = cells.reader(target, rule)
+    if target in KEYED:
+        return lambda value: _each_member(value, read, blanks(target))
+    if rule.bands is None and not rule.values:
+        return read
+    table = {key.strip().casefold(): value for key, value in rule.values.items()}
+
+    def convert(value: Any) -> Any:
+        if rule.bands is not None:
+            value = bisect_right(rule.bands, cells.number(value)) + 1
+        if table:
+            value = table.get(_word(value), value if rule.default is None else rule.default)
+        return None if value == "" else read(value)
+
+    return convert
+
+
+def _each_member(value: Any, read: Reader, blank: frozenset[str]) -> Values | None:
+    if (entries := members(value)) is None:
+        raise ValueError("not an object or a list of keys and values")
+    present = ((key, _present(entry, blank)) for key, entry in entries.items())
+    return {key: read(entry) for key, entry in present if entry is not None} or None
+
+
+def tests(condition: Condition, locate: Locate) -> list[Test]:
+    """One test for each column of the condition."""
+    return [_test(locate(path), wanted) for path, wanted in condition.items()]
+
+
+def _test(get: Getter, wanted: list[Value]) -> Test:
+    literal = (re.sub(r"([?\[])", r"[\1]", _word(value)) for value in wanted)
+    fits = re.compile("|".join(map(translate, literal)) or "(?!)").match
+    return lambda values: fits(_word(get(values))) is not None
+
+
+def _word(value: Any) -> str:
+    return "" if value is NOWHERE else as_text(value).strip().casefold()

@@ -1,0 +1,49 @@
+"""The fields that a mapping can fill, and the sort of value that each takes."""
+
+from typing import Literal
+
+from msgspec import inspect
+
+from schemas.event import SET_BY_ENGINE, TIME_FIELDS, Event
+from schemas.fields import bare, declared_fields
+
+Sort = Literal["time", "duration", "number", "whole", "word", "text"]
+
+_SORTS: dict[type[inspect.Type], Sort] = {
+    inspect.FloatType: "number",
+    inspect.IntType: "whole",
+    inspect.LiteralType: "word",
+    inspect.StrType: "text",
+}
+
+
+def _when_present(kind: inspect.Type) -> inspect.Type:
+    kind = bare(kind)
+    return bare(kind.types[0]) if isinstance(kind, inspect.UnionType) else kind
+
+
+_TYPES = {
+    field.name: _when_present(field.type)
+    for field in declared_fields(Event)
+    if field.name not in SET_BY_ENGINE
+}
+
+PLAIN: dict[str, Sort] = {
+    name: "time" if name in TIME_FIELDS else "duration" if name == "duration" else sort
+    for name, kind in _TYPES.items()
+    if (sort := _SORTS.get(type(kind)))
+}
+KEYED: dict[str, Sort] = {
+    name: _SORTS[type(bare(kind.value_type))]
+    for name, kind in _TYPES.items()
+    if isinstance(kind, inspect.DictType)
+}
+"""Fields such as `tags`, which are filled whole or key by key (`tags.build`)."""
+
+
+def sort_of(target: str) -> Sort | None:
+    """
+    >>> sort_of("level"), sort_of("counts.deaths"), sort_of("colour")
+    ('whole', 'number', None)
+    """
+    return PLAIN.get(target) or KEYED.get(target.partition(".")[0])
