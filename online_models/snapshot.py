@@ -39,7 +39,7 @@ def dump(value: Any) -> Any:
     if hasattr(value, "__dict__") and not callable(value):
         return ["object", {name: dump(item) for name, item in vars(value).items()}]
     # Losses and other parts without state are as the constructor made them.
-    if callable(value) or isinstance(value, frozenset):
+    if callable(value):
         return ["built"]
     raise TypeError(f"{type(value).__name__} has state that is not plain data")
 

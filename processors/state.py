@@ -47,7 +47,7 @@ class State:
     def __init__(self, saved: dict[str, dict[str, bytes]] | None = None) -> None:
         self._saved = saved or {}
         self._keyed: dict[str, Keyed[Any]] = {}
-        self._wholes: dict[str, tuple[Any, Callable[[Any], Any]]] = {}
+        self._wholes: dict[str, tuple[Any, Callable[[Any], object]]] = {}
         self._digests: dict[str, bytes] = {}
 
     def keyed(self, name: str, kind: type[T]) -> Keyed[T]:
@@ -86,7 +86,7 @@ class State:
         self,
         name: str,
         build: Callable[[], T],
-        plain: Callable[[T], Any],
+        plain: Callable[[Any], object],
         restore: Callable[[bytes], T],
     ) -> T:
         if name not in self._wholes:

@@ -37,7 +37,13 @@ WireEvent = cast(
     ),
 )
 
+
+class _Timed(msgspec.Struct, gc=False):
+    ts: WireTime
+
+
 _decode = msgspec.json.Decoder(WireEvent).decode
+_decode_time = msgspec.json.Decoder(_Timed).decode
 
 
 def _takes(kind: inspect.Type, wanted: type[inspect.Type]) -> bool:
@@ -81,6 +87,15 @@ def parse_event(payload: bytes) -> Event:
     if event.created is not None:
         event.created = _earlier_time("created", event.created)
     return event
+
+
+def time_of(payload: bytes) -> int | None:
+    """Only the event's time, which is quicker to get than the event."""
+    try:
+        ts = to_millis(_decode_time(payload).ts)
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+        return None
+    return ts if YEAR_2000 <= ts < YEAR_2200 else None
 
 
 def check_not_ahead(ts: int, now: int) -> None:

@@ -4,6 +4,8 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from sinks.store import open_store
+
 settings.register_profile(
     "seeded",
     derandomize=True,
@@ -12,6 +14,8 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+pytest_plugins = ["tests.servers"]
 
 ROOT = Path(__file__).parent.parent
 
@@ -23,3 +27,10 @@ def real_data():
     if not folder.is_dir():
         pytest.skip("the real logs are absent: set PLAYPULSE_REAL_DATA to their folder")
     return folder
+
+
+@pytest.fixture
+def store(tmp_path):
+    """An empty embedded store. A process can have only one open at a time."""
+    with open_store(str(tmp_path / "store")) as opened:
+        yield opened

@@ -11,6 +11,7 @@ from schemas.settings.flow import EnjoymentSettings, FlowSettings
 from schemas.settings.game import DaySettings, EventSettings, MoneySettings, SessionSettings
 from schemas.settings.groups import GroupSettings, MentoringSettings
 from schemas.settings.kafka import KafkaSettings
+from schemas.settings.replay import ReplaySettings
 from schemas.settings.sabaf import SabafSettings
 from schemas.settings.section import Section
 from schemas.settings.web import WebSettings
@@ -46,6 +47,7 @@ class Settings(Analysis, frozen=True):
     broker: Annotated[str, doc("Kafka's `host:port`; separate several by commas")] = (
         "127.0.0.1:9092"
     )
+    replay: ReplaySettings = ReplaySettings()
     kafka: KafkaSettings = KafkaSettings()
     web: WebSettings = WebSettings()
 

@@ -1,0 +1,84 @@
+"""`playpulse replay`."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import click
+
+from playpulse.options import with_logs, with_settings
+from schemas.errors import PlaypulseError
+
+if TYPE_CHECKING:
+    from schemas.settings import Settings
+    from streams.replay.summary import Summary
+
+
+@click.command()
+@with_logs
+@click.option("--dry-run", is_flag=True, help="Count and explain, but store nothing.")
+@click.option("--replace", is_flag=True, help="Empty the store first.")
+@click.option("--json", "as_json", is_flag=True, help="Print the summary as one JSON object.")
+@with_settings
+def replay(
+    settings: Settings,
+    files: tuple[str, ...],
+    mapping: str | None,
+    as_logged: bool,
+    dry_run: bool,
+    replace: bool,
+    as_json: bool,
+) -> None:
+    """Run archived logs through the engine, into the store. No alert is delivered.
+
+    A FILE may also be a folder, a glob, - for standard input, a SQL URL or another store.
+    """
+    import msgspec
+
+    from playpulse.progress import progress_bar, spooled
+    from sinks.store import open_store
+    from streams.replay import run
+
+    with spooled(files, mapping, as_logged) as spool, progress_bar("Replaying") as report:
+        if dry_run:
+            summary = run.dry_run(spool, settings, report)
+        else:
+            with open_store(settings.store) as store:
+                store.claim(run.WRITER, replace=replace)
+                summary = run.replay(spool, store, settings, report)
+
+    _print_notices(summary)
+    if as_json:
+        click.echo(msgspec.json.encode(summary))
+    else:
+        _print_summary(summary, examples=dry_run)
+    if summary.rejected and not (summary.accepted or summary.duplicates or summary.resumed_after):
+        example = max(summary.rejects.values(), key=lambda rejects: rejects.count).examples[0]
+        raise PlaypulseError(
+            f"every record was rejected; for example {example.origin}: {example.reason}. "
+            "`playpulse inspect FILE` proposes a mapping"
+        )
+
+
+def _print_notices(summary: Summary) -> None:
+    for name in summary.already_replayed:
+        click.echo(f"Left out {name}: its content has been replayed already.", err=True)
+    if summary.resumed_after:
+        click.echo(f"Resumed after {summary.resumed_after:,} records.", err=True)
+    if summary.settings_changed:
+        click.echo("The settings differ from the last replay's, and apply from here on.", err=True)
+
+
+def _print_summary(summary: Summary, *, examples: bool) -> None:
+    click.echo(
+        f"{summary.read:,} read: {summary.accepted:,} accepted, {summary.duplicates:,} duplicates, "
+        f"{summary.rejected:,} rejected, {summary.skipped:,} skipped"
+    )
+    if summary.late or summary.cut:
+        click.echo(f"Of the accepted, {summary.late:,} late and {summary.cut:,} with a span cut")
+    for cause, rejects in sorted(summary.rejects.items(), key=lambda item: -item[1].count):
+        click.echo(f"\n{rejects.count:,} rejected: {cause}")
+        for example in rejects.examples[: None if examples else 1]:
+            click.echo(f"  {example.origin}: {example.reason}")
+            if examples:
+                click.echo(f"    {example.record!r}")

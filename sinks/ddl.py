@@ -1,0 +1,89 @@
+"""ClickHouse definitions, derived from the declared tables and views."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from msgspec import NODEFAULT, inspect
+
+from schemas.fields import bare, declared_fields
+from schemas.table import Table
+from schemas.tables import all_tables
+from schemas.views import all_views
+
+_SCALARS: dict[type[inspect.Type], str] = {
+    inspect.BoolType: "Bool",
+    inspect.IntType: "Int64",
+    inspect.FloatType: "Float64",
+    inspect.StrType: "String",
+    inspect.BytesType: "String",
+    inspect.LiteralType: "LowCardinality(String)",
+}
+
+
+class Column(NamedTuple):
+    name: str
+    type: str
+    default: str | None
+    meaning: str
+    base64: bool
+    """Bytes travel in JSON, and so are stored, as base64. The table's view decodes them."""
+
+
+def data_table(table: Table) -> str:
+    """Where a table's rows are kept, superseded ones included."""
+    return f"{table.name}_data"
+
+
+def columns(table: Table) -> Iterator[Column]:
+    for field in declared_fields(table.row):
+        # A row leaves out the fields that have their default.
+        default = repr(field.default) if field.default and field.default is not NODEFAULT else None
+        is_bytes = isinstance(bare(field.type), inspect.BytesType)
+        yield Column(field.name, column_type(field.type), default, field.meaning, is_bytes)
+
+
+def column_type(kind: inspect.Type) -> str:
+    if isinstance(kind, inspect.Metadata):
+        return str((kind.extra or {}).get("column") or column_type(kind.type))
+    if isinstance(kind, inspect.UnionType):
+        (inner,) = (column_type(t) for t in kind.types if not isinstance(t, inspect.NoneType))
+        if inner.startswith(("Map", "Array")):
+            return inner
+        if inner == "LowCardinality(String)":
+            return "LowCardinality(Nullable(String))"
+        return f"Nullable({inner})"
+    if isinstance(kind, inspect.ListType | inspect.VarTupleType):
+        return f"Array({column_type(kind.item_type)})"
+    if isinstance(kind, inspect.DictType):
+        return f"Map(LowCardinality(String), {column_type(kind.value_type)})"
+    return _SCALARS[type(kind)]
+
+
+def create_table(table: Table) -> str:
+    lines = [
+        f"    `{column.name}` {column.type}"
+        + (f" DEFAULT {column.default}" if column.default else "")
+        for column in columns(table)
+    ]
+    partitions = f"\nPARTITION BY {table.partition_by}" if table.partition_by else ""
+    key = ", ".join(f"`{name}`" for name in table.key)
+    return (
+        f"CREATE TABLE IF NOT EXISTS {data_table(table)} (\n" + ",\n".join(lines) + "\n)\n"
+        f"ENGINE = ReplacingMergeTree(version){partitions}\nORDER BY ({key})"
+    )
+
+
+def create_views() -> Iterator[str]:
+    """Each table under its public name, with one row for each key; then the reports."""
+    for table in all_tables():
+        names = ", ".join(
+            f"base64Decode(`{column.name}`) AS `{column.name}`"
+            if column.base64
+            else f"`{column.name}`"
+            for column in columns(table)
+            if column.name != "version" or "version" in table.key
+        )
+        select = f"SELECT {names} FROM {data_table(table)} FINAL"
+        yield f"CREATE OR REPLACE VIEW {table.name} AS {select}"
+    for view in all_views():
+        yield f"CREATE OR REPLACE VIEW {view.name} AS\n{view.select}"

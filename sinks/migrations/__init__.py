@@ -1,0 +1,48 @@
+"""Numbered changes to the stored tables. The views are derived, and follow by themselves.
+
+A migration may be cut short, or run by two workers at once, so each statement must be safe to
+repeat. A released migration never changes.
+"""
+
+from importlib.resources import files
+from typing import TYPE_CHECKING
+
+from xxhash import xxh3_64_hexdigest
+
+from schemas.errors import PlaypulseError
+from sinks.ddl import create_views
+
+if TYPE_CHECKING:
+    from sinks.store import Store
+
+
+def all_migrations() -> dict[str, list[str]]:
+    """Each migration's statements, by its name, in order."""
+    return {
+        file.name.removesuffix(".sql"): file.read_text(encoding="utf-8").split(";\n")[:-1]
+        for file in sorted(files(__name__).iterdir(), key=lambda file: file.name)
+        if file.name.endswith(".sql")
+    }
+
+
+def migrate(store: "Store") -> None:
+    migrations = all_migrations()
+    notes = store.notes()
+    applied = notes.get("migrations", "").split()
+    if unknown := [name for name in applied if name not in migrations]:
+        raise PlaypulseError(
+            f"the store {store.name} was written by a newer release (migration {unknown[-1]}): "
+            "upgrade playpulse"
+        )
+    for name, statements in migrations.items():
+        if name not in applied:
+            for statement in statements:
+                store.execute(statement)
+            applied.append(name)
+            store.note("migrations", " ".join(applied))
+
+    views = list(create_views())
+    if notes.get("views") != (digest := xxh3_64_hexdigest("".join(views).encode())):
+        for statement in views:
+            store.execute(statement)
+        store.note("views", digest)

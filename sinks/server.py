@@ -1,0 +1,105 @@
+"""A ClickHouse server, by its native protocol."""
+
+import logging
+import math
+from datetime import UTC, date, datetime
+from decimal import Decimal
+from typing import Any
+from urllib.parse import urlsplit
+
+from clickhouse_driver import Client, errors
+from clickhouse_driver.util.helpers import parse_url
+
+from schemas.errors import SettingsError
+from sinks.connection import SESSION_SETTINGS, Result, StoreError, StoreUnreachable
+
+# The driver logs a traceback for each failure that it goes on to raise.
+logging.getLogger("clickhouse_driver").setLevel(logging.CRITICAL)
+
+_TIMEOUTS = {"connect_timeout": 5, "send_receive_timeout": 120}
+
+
+class Server:
+    def __init__(self, url: str) -> None:
+        try:
+            parts = urlsplit(url)
+            host, options = parse_url(url)
+        except ValueError:
+            raise SettingsError(
+                "the store's URL is not like clickhouse://user:password@host:9000/database; "
+                "percent-encode any / ? # or @ in the password"
+            ) from None
+        self.name = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
+        self._url = url
+        self._host = host
+        self._options = _TIMEOUTS | options
+        self._settings = SESSION_SETTINGS | self._options.pop("settings", {})
+        if not self._options.get("database"):
+            raise SettingsError(f"name a database in the store's URL: {self.name}/playpulse")
+        self._client = Client(host, **self._options)
+
+    @classmethod
+    def open(cls, url: str, *, create: bool) -> "Server":
+        server = cls(url)
+        try:
+            server.execute("SELECT 1")
+        except StoreError as error:
+            code = getattr(error.__cause__, "code", None)
+            if not create or code != errors.ErrorCodes.UNKNOWN_DATABASE:
+                raise
+            name = server._options["database"].replace("\\", "\\\\").replace("`", "\\`")
+            with Client(server._host, **server._options | {"database": ""}) as client:
+                server._run(client, f"CREATE DATABASE IF NOT EXISTS `{name}`")
+        return server
+
+    def execute(self, statement: str) -> None:
+        self._run(self._client, statement)
+
+    def select(self, query: str) -> Result:
+        rows, columns = self._run(self._client, query)
+        precise = ["DateTime64" in kind for _, kind in columns]
+        return Result(
+            [name for name, _ in columns], [list(map(_plain, row, precise)) for row in rows]
+        )
+
+    def configure(self, settings: dict[str, int | str]) -> None:
+        self._settings |= settings
+
+    def another(self) -> "Server":
+        return Server(self._url)
+
+    def close(self) -> None:
+        self._client.disconnect()
+
+    def _run(self, client: Client, sql: str) -> Any:
+        try:
+            return client.execute(sql, with_column_types=True, settings=self._settings)
+        except errors.ServerException as error:
+            raise StoreError(error.message) from error
+        except (errors.Error, OSError, EOFError) as error:
+            raise StoreUnreachable(
+                f"cannot reach ClickHouse at {self.name} ({str(error).strip()}). Is it running, "
+                "and is that its native port, usually 9000?"
+            ) from None
+
+
+def _plain(value: Any, precise: bool) -> Any:
+    """The value as ClickHouse would write it in JSON."""
+    match value:
+        case None | bool() | int() | str():
+            return value
+        case float() | Decimal():
+            return float(value) if math.isfinite(value) else None
+        case datetime():
+            moment = value.astimezone(UTC) if value.tzinfo else value
+            text = moment.isoformat(timespec="milliseconds" if precise else "seconds")
+            return text.removesuffix("+00:00") + "Z"
+        case date():
+            return value.isoformat()
+        case bytes():
+            return value.decode(errors="replace")
+        case list() | tuple():
+            return [_plain(item, precise) for item in value]
+        case dict():
+            return {str(_plain(key, precise)): _plain(item, precise) for key, item in value.items()}
+    return str(value)

@@ -1,0 +1,150 @@
+"""Putting the records of several logs in time order, stably and in bounded memory."""
+
+import heapq
+import itertools
+import os
+import tempfile
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from operator import attrgetter
+from typing import Self
+
+import msgspec
+from xxhash import xxh3_128
+
+from schemas.errors import PlaypulseError
+from schemas.event_parser import time_of
+from streams.logs.entries import Chunk, Log
+
+SORT_BYTES = 24 << 20
+BLOCK_BYTES = 128 << 10
+RECORD_OVERHEAD = 200
+MERGE_WIDTH = 64
+
+
+class Record(msgspec.Struct, array_like=True, gc=False, omit_defaults=True):
+    ts: int
+    """Its time or, if it has none that can be read, that of the record before it."""
+    log: int
+    line: int
+    payload: bytes
+    raw: bytes | None = None
+    fault: tuple[str, str] | None = None
+    """The cause and the detail, if the reader could make no payload of it."""
+
+
+Run = list[tuple[int, int]]
+"""The offsets and sizes of blocks whose records are in order."""
+
+_by_time = attrgetter("ts")
+_decode_block = msgspec.msgpack.Decoder(list[Record]).decode
+
+
+@dataclass
+class SpooledLog:
+    name: str
+    records: int = 0
+    skipped: int = 0
+    digest: str = ""
+    """Of its records as received."""
+    reading: str = ""
+    """A digest of the events that the mapping made of them."""
+    runs: list[Run] = field(default_factory=list)
+
+
+def to_records(chunk: Chunk, log: int, ts: int = 0) -> list[Record]:
+    records = [
+        Record(ts := time_of(entry.payload) or ts, log, entry.line, entry.payload, entry.raw)
+        for entry in chunk.entries
+    ]
+    if chunk.unreadable:
+        records += [
+            Record(ts, log, bad.line, b"", bad.raw, (bad.cause, bad.detail))
+            for bad in chunk.unreadable
+        ]
+    return records
+
+
+class Spool:
+    """Holds logs in a temporary file. A log that can't be read fails before any record is used."""
+
+    def __init__(self, *, as_logged: bool = False) -> None:
+        self.logs: list[SpooledLog] = []
+        self.as_logged = as_logged
+        self._file = tempfile.TemporaryFile(prefix="playpulse-")  # noqa: SIM115
+
+    def add(self, log: Log, progress: Callable[[float | None], None] | None = None) -> SpooledLog:
+        spooled = SpooledLog(log.name)
+        received, mapped = xxh3_128(), xxh3_128()
+        held: list[Record] = []
+        size = last = newest = 0
+
+        def spill() -> None:
+            nonlocal size, newest
+            if not self.as_logged:
+                held.sort(key=_by_time)
+            # A log that is in order already stays one run, and needs no merging.
+            if not spooled.runs or (held[0].ts < newest and not self.as_logged):
+                spooled.runs.append([])
+            spooled.runs[-1] += self._write(held, size // len(held))
+            newest, size = held[-1].ts, 0
+            held.clear()
+
+        for chunk in log.chunks():
+            spooled.skipped += chunk.skipped
+            if records := to_records(chunk, len(self.logs), last):
+                payloads = b"\n".join([record.payload for record in records]) + b"\n"
+                raws = b"\n".join([record.raw or record.payload for record in records]) + b"\n"
+                mapped.update(payloads)
+                received.update(raws)
+                spooled.records += len(records)
+                last = records[-1].ts
+                held += records
+                size += max(len(payloads), len(raws)) + RECORD_OVERHEAD * len(records)
+            if size >= SORT_BYTES:
+                spill()
+            if progress is not None:
+                progress(chunk.progress)
+        if held:
+            spill()
+        spooled.digest, spooled.reading = received.hexdigest(), mapped.hexdigest()
+        self.logs.append(spooled)
+        return spooled
+
+    def records(self, logs: Iterable[SpooledLog] | None = None) -> Iterator[Record]:
+        """The records of these logs, or of all. Equal times keep the order of logs and lines."""
+        runs = [run for log in (self.logs if logs is None else logs) for run in log.runs]
+        if self.as_logged:
+            return itertools.chain.from_iterable(map(self._read, runs))
+        while len(runs) > MERGE_WIDTH:
+            groups = [runs[at : at + MERGE_WIDTH] for at in range(0, len(runs), MERGE_WIDTH)]
+            runs = [self._write(self._merge(group), 1024) for group in groups]
+        return self._merge(runs)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._file.close()
+
+    def _merge(self, runs: list[Run]) -> Iterator[Record]:
+        if len(runs) == 1:
+            return self._read(runs[0])
+        return heapq.merge(*map(self._read, runs), key=_by_time)
+
+    def _write(self, records: Iterable[Record], record_bytes: int) -> Run:
+        run, remaining = [], iter(records)
+        try:
+            while block := list(itertools.islice(remaining, BLOCK_BYTES // record_bytes + 1)):
+                run.append((self._file.tell(), self._file.write(msgspec.msgpack.encode(block))))
+            self._file.flush()
+        except OSError as error:
+            raise PlaypulseError(
+                f"cannot sort in {tempfile.gettempdir()}: {error.strerror}. "
+                "Set TMPDIR to a folder with room for the unpacked logs"
+            ) from None
+        return run
+
+    def _read(self, run: Run) -> Iterator[Record]:
+        blocks = (_decode_block(os.pread(self._file.fileno(), size, at)) for at, size in run)
+        return itertools.chain.from_iterable(blocks)

@@ -1,0 +1,1 @@
+"""Running archived logs through the engine, into a store."""

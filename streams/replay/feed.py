@@ -1,0 +1,44 @@
+"""Feeding a file's records to the engine."""
+
+import itertools
+from collections.abc import Iterable, Iterator, Sequence
+
+from processors.engine import Engine
+from schemas.errors import Rejected
+from schemas.event_parser import check_not_ahead, parse_event
+from schemas.tables.dead_letters import dead_letter
+from sinks.store import Rows
+from streams.ordering import Record, SpooledLog
+from streams.replay.summary import Summary
+
+BATCH = 20_000
+
+
+def feed(
+    engine: Engine,
+    records: Iterable[Record],
+    logs: Sequence[SpooledLog],
+    now: int,
+    summary: Summary,
+) -> Iterator[Rows]:
+    """Yield the rows of each batch, with the summary kept current. No message is delivered."""
+    remaining, process, counts = iter(records), engine.process, engine.counts
+    for first in remaining:
+        for record in itertools.chain((first,), itertools.islice(remaining, BATCH - 1)):
+            try:
+                if record.fault is not None:
+                    raise Rejected(*record.fault)
+                event = parse_event(record.payload)
+                if event.ts > now:
+                    check_not_ahead(event.ts, now)
+                process(event, event.ts)
+            except Rejected as why:
+                log, raw = logs[record.log], record.raw or record.payload
+                letter = dead_letter(log.digest, f"{log.name}:{record.line}", now, why, raw)
+                engine.reject(letter)
+                summary.count_reject(letter)
+        summary.accepted, summary.duplicates = counts.accepted, counts.duplicates
+        summary.rejected, summary.late, summary.cut = counts.rejected, counts.late, counts.cut
+        summary.read = counts.accepted + counts.duplicates + counts.rejected + summary.skipped
+        engine.take_messages()
+        yield engine.take_rows()

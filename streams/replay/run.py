@@ -1,0 +1,119 @@
+"""A replay: leave out what is finished, resume what is not, and checkpoint on the way."""
+
+import itertools
+import time
+from collections.abc import Callable, Sequence
+
+import msgspec
+from xxhash import xxh3_128_hexdigest
+
+from processors.engine import Engine
+from schemas.errors import PlaypulseError
+from schemas.settings import Analysis, Settings
+from sinks.background import BackgroundInserts
+from sinks.store import Store
+from streams.ordering import Spool, SpooledLog
+from streams.replay.checkpoint import Checkpoint, Unfinished
+from streams.replay.feed import feed
+from streams.replay.summary import Summary
+
+WRITER = "replay"
+
+Report = Callable[[float], None]
+"""Is told the share of the records that is done."""
+
+
+def replay(spool: Spool, store: Store, settings: Settings, report: Report) -> Summary:
+    """Add the spooled logs to a store that `WRITER` has claimed."""
+    checkpoint, summary, analysis = Checkpoint(store), Summary(), settings.analysis()
+    logs = _new_logs(spool, checkpoint.progress.finished, summary)
+    if not logs:
+        return summary
+    engine = checkpoint.restore(analysis)
+    run = _begin(checkpoint, logs, (spool.as_logged, analysis))
+    summary.resumed_after = run.position
+    summary.settings_changed = engine.settings != analysis
+    engine.configure(analysis)
+
+    total = sum(log.records for log in logs)
+    records = itertools.islice(spool.records(logs), run.position, None)
+    saved_at = time.monotonic()
+    with BackgroundInserts(store) as inserts:
+        for rows in feed(engine, records, spool.logs, run.began, summary):
+            inserts.add(rows)
+            run.position = summary.resumed_after + summary.read - summary.skipped
+            report(run.position / total)
+            if (
+                run.position < total
+                and time.monotonic() > saved_at + settings.replay.checkpoint_seconds
+            ):
+                inserts.flush()
+                checkpoint.save(engine)
+                saved_at = time.monotonic()
+        inserts.add(engine.take_rows())
+        inserts.flush()
+
+    checkpoint.progress.unfinished = None
+    # A log that gave nothing may be tried again, with a mended mapping.
+    if summary.accepted or summary.resumed_after:
+        checkpoint.progress.finished |= {log.digest: log.reading for log in logs}
+    checkpoint.save(engine)
+    checkpoint.prune()
+    return summary
+
+
+def dry_run(spool: Spool, settings: Settings, report: Report) -> Summary:
+    """Count what a replay into an empty store would, and store nothing."""
+    summary = Summary()
+    logs = _new_logs(spool, {}, summary)
+    total = sum(log.records for log in logs)
+    engine = Engine(_without_models(settings.analysis()))
+    for _ in feed(engine, spool.records(logs), spool.logs, _now(), summary):
+        report((summary.read - summary.skipped) / total)
+    return summary
+
+
+def _new_logs(spool: Spool, finished: dict[str, str], summary: Summary) -> list[SpooledLog]:
+    logs, known = [], dict(finished)
+    for log in spool.logs:
+        if log.records and log.digest in known:
+            if known[log.digest] != log.reading:
+                raise PlaypulseError(
+                    f"{log.name} was replayed into this store through another mapping, and would "
+                    "count twice: use another store, or --replace to empty this one"
+                )
+            summary.already_replayed.append(log.name)
+            continue
+        summary.skipped = summary.read = summary.skipped + log.skipped
+        if log.records:
+            known[log.digest] = log.reading
+            logs.append(log)
+    return logs
+
+
+def _begin(checkpoint: Checkpoint, logs: Sequence[SpooledLog], options: object) -> Unfinished:
+    identity = xxh3_128_hexdigest(msgspec.json.encode(([log.reading for log in logs], options)))
+    run = checkpoint.progress.unfinished
+    if run is None:
+        run = Unfinished(identity, [log.name for log in logs], _now())
+        checkpoint.progress.unfinished = run
+        checkpoint.commit()
+    elif run.identity != identity:
+        raise PlaypulseError(
+            f"a replay of {', '.join(run.logs):.300} into this store was interrupted: run it again "
+            "with the same files and settings, or empty the store with --replace"
+        )
+    return run
+
+
+def _without_models(settings: Analysis) -> Analysis:
+    switched_off = {
+        name: msgspec.structs.replace(section, enabled=False)
+        for name, section in msgspec.structs.asdict(settings).items()
+        if hasattr(section, "enabled")
+    }
+    return msgspec.structs.replace(settings, **switched_off)
+
+
+def _now() -> int:
+    return time.time_ns() // 1_000_000

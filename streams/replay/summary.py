@@ -1,0 +1,43 @@
+"""What became of a replay's records."""
+
+import msgspec
+
+from schemas.tables.dead_letters import DeadLetter
+
+EXAMPLES = 3
+
+
+class Example(msgspec.Struct):
+    origin: str
+    reason: str
+    record: str
+
+
+class Rejects(msgspec.Struct):
+    count: int = 0
+    examples: list[Example] = []
+
+
+class Summary(msgspec.Struct):
+    """read = accepted + duplicates + rejected + skipped. `late` and `cut` were accepted."""
+
+    read: int = 0
+    accepted: int = 0
+    duplicates: int = 0
+    rejected: int = 0
+    skipped: int = 0
+    late: int = 0
+    cut: int = 0
+    rejects: dict[str, Rejects] = {}
+    already_replayed: list[str] = []
+    """Logs whose content the store has, which were left out."""
+    resumed_after: int = 0
+    """Records that an interrupted run had stored, which are not counted again."""
+    settings_changed: bool = False
+
+    def count_reject(self, letter: DeadLetter) -> None:
+        rejects = self.rejects.setdefault(letter.cause, Rejects())
+        rejects.count += 1
+        if len(rejects.examples) < EXAMPLES:
+            record = letter.raw[:200].decode(errors="backslashreplace")
+            rejects.examples.append(Example(letter.origin, letter.reason, record))
