@@ -1,0 +1,13 @@
+CREATE TABLE IF NOT EXISTS churn_scores_data (
+    `server` LowCardinality(String),
+    `player` String,
+    `at` DateTime64(3, 'UTC'),
+    `trigger` LowCardinality(String),
+    `risk` Nullable(Float64),
+    `reasons` Array(String),
+    `horizon_days` Int64,
+    `absent_days` Float64,
+    `version` Int64
+)
+ENGINE = ReplacingMergeTree(version)
+ORDER BY (`server`, `player`, `at`);
