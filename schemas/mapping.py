@@ -10,7 +10,8 @@ Column = Annotated[str, Meta(min_length=1)]
 Columns = Annotated[list[Column], Meta(min_length=1)]
 Value = str | int | float | bool
 Condition = dict[str, list[Value]]
-"""It holds when each column has one of its values. `*` in a value stands for any text."""
+"""It holds when each column has one of its values. `*` in a value stands for any text,
+and by itself for any value."""
 
 Unit = Literal["ns", "us", "ms", "s", "min", "h", "d"]
 
@@ -27,9 +28,13 @@ class Rule(Strict):
     join: Columns | None = None
     """All of these, as one text."""
     separator: str | None = None
+    partial: bool = False
+    """Whether to join the columns that have a value when some have none."""
     split: Annotated[str, Meta(min_length=1)] | None = None
     part: int | None = None
     """Which piece of the split, from 1; -1 is the last."""
+    onward: bool = False
+    """Whether the pieces after that one stay with it."""
     bands: list[float] | None = None
     """Rising edges. A number below the first becomes 1, one from the first to the second 2, ..."""
     values: dict[str, Value] = {}
@@ -54,6 +59,8 @@ class Input(Strict):
     """Of times that carry none."""
     records: str | None = None
     """The key of the array of records, in a JSON document that wraps them."""
+    within: Column | None = None
+    """An envelope, in which paths are looked for when the record itself lacks them."""
     sparse: bool = False
     """Whether the log may lack columns, other than those of the player and the time."""
     table: str | None = None
@@ -70,6 +77,8 @@ class Case(Strict):
 
 class Mapping(Strict):
     version: Literal[1] = 1
+    extends: str | None = None
+    """A preset or a file, to which this mapping adds. Its own keys and cases come first."""
     input: Input = msgspec.field(default_factory=Input)
     fields: dict[str, Rule] = {}
     """With none, columns that are named like event fields are those fields."""

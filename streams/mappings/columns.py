@@ -46,8 +46,16 @@ def _needs(mapping: Mapping, everything: bool) -> Iterator[list[str]]:
             yield from ([path] for path in condition)
 
 
-def getter(log: str, path: str, columns: Sequence[str] | None) -> Getter:
+def getter(log: str, columns: Sequence[str] | None, within: str | None, path: str) -> Getter:
     """Reads the path from a record, giving NOWHERE if the record lacks it."""
+    outer = _getter(log, columns, path)
+    if within is None:
+        return outer
+    inner = _getter(log, columns, f"{within}.{path}")
+    return lambda values: inner(values) if (value := outer(values)) is NOWHERE else value
+
+
+def _getter(log: str, columns: Sequence[str] | None, path: str) -> Getter:
     if columns is None:
         return lambda values: find(values, path)
     for key, rest in splits(path):
@@ -69,8 +77,9 @@ def check_present(
 ) -> None:
     """Refuse a mapping that names what no record has. It reads only as far as it must."""
     needs = list(_needs(mapping, everything=not mapping.input.sparse))
-    getters = {path: getter(log, path, columns) for choices in needs for path in choices}
-    if columns is not None:
+    within = mapping.input.within
+    getters = {path: getter(log, columns, within, path) for choices in needs for path in choices}
+    if columns is not None and not (within and _has_root(within, columns)):
         absent = [c for c in needs if not any(_has_root(path, columns) for path in c)]
         if absent:
             raise _absent(log, absent, list(columns))

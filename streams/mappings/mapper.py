@@ -55,7 +55,7 @@ class Mapper:
             )
         check_present(log, mapping, columns, (values for _, values in records()))
         self._records = records
-        self._locate = partial(getter, log, columns=columns)
+        self._locate = partial(getter, log, columns, given.within)
         self._cells = Cells(
             Numbers(log, given.decimal, commas_likely, partial(self._texts, times=False)),
             Times(log, given.date_order, partial(self._texts, times=True)),

@@ -64,13 +64,19 @@ def find(node: Any, path: str) -> Any:
 def members(node: Any) -> Values | None:
     """What an object, a key/value list, an array or the JSON text of any of them holds."""
     if isinstance(node, str) and node.lstrip().startswith(("{", "[")):
-        try:
-            node = msgspec.json.decode(node)
-        except (msgspec.DecodeError, UnicodeError, RecursionError):
-            return None
+        node = _decoded(node)
     if isinstance(node, list):
         return dict(_member(place, item) for place, item in enumerate(node, 1))
     return node if isinstance(node, dict) else None
+
+
+@lru_cache(maxsize=4)
+def _decoded(text: str) -> Any:
+    """Several fields often come from the same cell of JSON."""
+    try:
+        return msgspec.json.decode(text)
+    except (msgspec.DecodeError, UnicodeError, RecursionError):
+        return None
 
 
 def _member(place: int, item: Any) -> tuple[str, Any]:

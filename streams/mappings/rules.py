@@ -34,16 +34,20 @@ def picker(target: str, rule: Rule, locate: Locate) -> Getter:
 
     def joined(values: Values) -> str | None:
         pieces = [_present(get(values), blank) for get in getters]
-        return None if None in pieces else separator.join(map(as_id, pieces))
+        if rule.partial:
+            pieces = [piece for piece in pieces if piece is not None]
+        return None if None in pieces else separator.join(map(as_id, pieces)) or None
 
     pick = joined if rule.join else first
-    if rule.part is None:
+    if rule.split is None or rule.part is None:
         return pick
-    index = rule.part - (rule.part > 0)
+    mark, index = rule.split, rule.part - (rule.part > 0)
 
     def piece(values: Values) -> Any:
-        pieces = as_text(pick(values)).split(rule.split)
-        return _present(pieces[index], blank) if -len(pieces) <= index < len(pieces) else None
+        pieces = as_text(pick(values)).split(mark)
+        if not -len(pieces) <= index < len(pieces):
+            return None
+        return _present(mark.join(pieces[index:]) if rule.onward else pieces[index], blank)
 
     return piece
 
@@ -90,7 +94,8 @@ def tests(condition: Condition, locate: Locate) -> list[Test]:
 
 def _test(get: Getter, wanted: list[Value]) -> Test:
     literal = (re.sub(r"([?\[])", r"[\1]", _word(value)) for value in wanted)
-    fits = re.compile("|".join(map(translate, literal)) or "(?!)").match
+    patterns = (translate("?*" if pattern == "*" else pattern) for pattern in literal)
+    fits = re.compile("|".join(patterns) or "(?!)").match
     return lambda values: fits(_word(get(values))) is not None
 
 

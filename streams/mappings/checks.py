@@ -1,0 +1,117 @@
+"""What can be wrong with a mapping, found before any log is read."""
+
+import codecs
+import difflib
+import re
+from zoneinfo import ZoneInfo
+
+import msgspec
+
+from schemas.errors import Rejected
+from schemas.event_parser import parse_event
+from schemas.mapping import Case, Input, Mapping, Rule, Value
+from streams.mappings.targets import KEYED, PLAIN, sort_of
+
+_KEYS = [f.encode_name for s in (Mapping, Input, Case, Rule) for f in msgspec.structs.fields(s)]
+
+
+def check(mapping: Mapping, preset: str | None) -> None:
+    """Raise ValueError, in words for the mapping's author, at its first fault."""
+    _check_input(mapping.input)
+    parts: list[Mapping | Case] = [mapping, *mapping.cases]
+    for part in parts:
+        for target, rule in part.fields.items():
+            _check_rule(target, rule)
+        for target, value in part.constants.items():
+            _check_constant(target, value)
+            if target in part.fields:
+                raise ValueError(f"{target} is under both [fields] and [constants]")
+    _check_required(mapping, preset)
+
+
+def plainly(error: Exception) -> str:
+    problem, _, place = str(error).partition(" - at ")
+    if unknown := re.match(r"Object contains unknown field `(.*)`", problem):
+        problem = f"unknown key {unknown[1]}{_hint(unknown[1], _KEYS)}"
+        if unknown[1] in PLAIN and not place:
+            problem = f"{unknown[1]} belongs under [fields]"
+    elif place == "`$.version`":
+        problem = "this playpulse reads mappings of version 1"
+    return f"{place.strip('`$.')}: {problem}" if place else problem
+
+
+def _check_input(given: Input) -> None:
+    _check_zone(given.time_zone)
+    if given.table and given.query:
+        raise ValueError("[input] takes `table` or `query`, not both")
+    try:
+        codecs.getincrementaldecoder(given.encoding or "utf-8")
+        b"text".decode(given.encoding or "utf-8", "replace")
+    except (LookupError, ValueError):
+        raise ValueError(f"unknown encoding {given.encoding!r}; try utf-8 or cp1252") from None
+
+
+def _check_zone(name: str) -> None:
+    try:
+        ZoneInfo(name)
+    except (KeyError, ValueError, OSError, TypeError, RecursionError):
+        raise ValueError(f"unknown time zone {name!r}; use a name like Asia/Shanghai") from None
+
+
+def _check_target(target: str) -> None:
+    if sort_of(target) is None:
+        raise ValueError(f"{target} is not an event field{_hint(target, [*PLAIN, *KEYED])}")
+
+
+def _check_rule(target: str, rule: Rule) -> None:
+    _check_target(target)
+    sort = sort_of(target)
+    numeric = sort in ("number", "whole", "duration")
+    faults = {
+        "give either `from` or `join`": (rule.from_ is None) == (rule.join is None),
+        "`separator` goes with `join`": rule.separator is not None and not rule.join,
+        "`partial` goes with `join`": rule.partial and not rule.join,
+        "`onward` goes with `split`": rule.onward and not rule.split,
+        "`split` and `part` go together": (rule.split is None) != (rule.part is None),
+        "`part` counts from 1, or back from -1": rule.part == 0,
+        "`bands` must rise": rule.bands is not None and rule.bands != sorted(set(rule.bands)),
+        "`scale` and `round` are for numbers": (rule.scale or rule.round) and not numeric,
+        "`unit` is for times and durations": rule.unit and sort not in ("time", "duration"),
+        "`format` and `time_zone` are for times": (rule.format or rule.time_zone)
+        and sort != "time",
+    }
+    for fault, found in faults.items():
+        if found:
+            raise ValueError(f"field {target}: {fault}")
+    if rule.time_zone is not None:
+        _check_zone(rule.time_zone)
+    if sort == "word":
+        for value in (*rule.values.values(), rule.default):
+            if value is not None:
+                _check_constant(target, value)
+
+
+def _check_constant(target: str, value: Value) -> None:
+    _check_target(target)
+    field, _, key = target.partition(".")
+    event = {"ts": "2199-01-01T00:00:00Z", "player": "p", field: {key: value} if key else value}
+    try:
+        parse_event(msgspec.json.encode(event))
+    except Rejected as error:
+        raise ValueError(f"{value!r:.80} cannot be the value of {target}: {error}") from None
+
+
+def _check_required(mapping: Mapping, preset: str | None) -> None:
+    parts: list[Mapping | Case] = [mapping, *mapping.cases]
+    given = {target for part in parts for target in (*part.fields, *part.constants)}
+    if mapping.fields and "player" not in given:
+        how = f'. Write a mapping file that has extends = "{preset}"' if preset else ""
+        raise ValueError('[fields] must say which column is the player: player = "COLUMN"' + how)
+    if mapping.fields and "ts" not in given and not {"start", "duration"} <= given:
+        raise ValueError("[fields] must give the time: `ts`, or `start` and `duration`")
+
+
+def _hint(name: str, known: list[str]) -> str:
+    return "".join(
+        f"; did you mean {k}?" for k in difflib.get_close_matches(name.lower(), known, 1)
+    )
