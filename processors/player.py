@@ -2,9 +2,11 @@
 
 import msgspec
 
+from processors.anomalies.state import AnomalyState
 from processors.churn.state import ChurnState
 from processors.enjoyment.state import EnjoymentState
 from processors.flow.state import FlowState
+from processors.forecasts.state import ForecastState
 from processors.groups.state import GroupingState
 from processors.levels.stay import Stay
 from processors.mentoring.state import MentoringState
@@ -52,6 +54,8 @@ class Player(msgspec.Struct, gc=False, omit_defaults=True):
     flow_state: str | None = None
     enjoyment: EnjoymentState | None = None
     sabaf: SabafState | None = None
+    forecast: ForecastState | None = None
+    anomaly: AnomalyState | None = None
 
     churn: ChurnState | None = None
     risk: float | None = None

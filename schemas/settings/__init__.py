@@ -8,12 +8,14 @@ from schemas.fields import doc
 from schemas.settings.alerts import DEFAULT_RULES, AlertSettings, OutageSettings, Rule
 from schemas.settings.churn import ChurnSettings
 from schemas.settings.flow import EnjoymentSettings, FlowSettings
+from schemas.settings.forecasts import ForecastSettings, WallSettings
 from schemas.settings.game import DaySettings, EventSettings, MoneySettings, SessionSettings
 from schemas.settings.groups import GroupSettings, MentoringSettings
 from schemas.settings.kafka import KafkaSettings
 from schemas.settings.replay import ReplaySettings
 from schemas.settings.sabaf import SabafSettings
 from schemas.settings.section import Section
+from schemas.settings.segments import AnomalySettings, ClusterSettings
 from schemas.settings.web import WebSettings
 
 
@@ -30,6 +32,9 @@ class Analysis(Section, frozen=True):
     flow: FlowSettings = msgspec.field(default_factory=FlowSettings)
     enjoyment: EnjoymentSettings = msgspec.field(default_factory=EnjoymentSettings)
     sabaf: SabafSettings = msgspec.field(default_factory=SabafSettings)
+    forecasts: ForecastSettings = msgspec.field(default_factory=ForecastSettings)
+    walls: WallSettings = msgspec.field(default_factory=WallSettings)
+    anomalies: AnomalySettings = msgspec.field(default_factory=AnomalySettings)
     churn: ChurnSettings = msgspec.field(default_factory=ChurnSettings)
     alerts: AlertSettings = AlertSettings()
     rules: Annotated[dict[str, Rule], doc("Alert rules by name")] = msgspec.field(
@@ -48,6 +53,7 @@ class Settings(Analysis, frozen=True):
         "127.0.0.1:9092"
     )
     replay: ReplaySettings = ReplaySettings()
+    clusters: ClusterSettings = ClusterSettings()
     kafka: KafkaSettings = KafkaSettings()
     web: WebSettings = WebSettings()
 

@@ -1,0 +1,1 @@
+"""Players who are far outside their peers."""

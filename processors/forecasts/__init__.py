@@ -1,0 +1,1 @@
+"""Forecasts of each player's next level."""

@@ -1,0 +1,1 @@
+"""Difficulty walls."""
