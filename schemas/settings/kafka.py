@@ -2,10 +2,40 @@
 
 from typing import Annotated
 
+from msgspec import Meta
+
 from schemas.fields import doc
-from schemas.settings.section import Count, Section
+from schemas.settings.section import Positive, Section
+
+Prefix = Annotated[str, Meta(pattern=r"\A[A-Za-z0-9][A-Za-z0-9._-]*\Z", max_length=200)]
+Copies = Annotated[int, Meta(ge=1, le=10_000)]
+Seconds = Annotated[float, Meta(ge=0.1, le=86_400)]
 
 
 class KafkaSettings(Section, frozen=True):
-    prefix: Annotated[str, doc("Begins every topic's name")] = "playpulse"
-    partitions: Annotated[Count, doc("Partitions of each topic, when it is created")] = 4
+    prefix: Annotated[Prefix, doc("Begins every topic's name, and names the workers' group")] = (
+        "playpulse"
+    )
+    partitions: Annotated[Copies, doc("Partitions of each topic, when it is created")] = 4
+    replication: Annotated[
+        Copies | None, doc("Copies of each topic, when it is created; else 3, or one a broker")
+    ] = None
+    retention_days: Annotated[
+        Positive, doc("How long events, alerts and dead letters are kept, when a topic is created")
+    ] = 14
+    tick_seconds: Annotated[Seconds, doc("How often a partition's owner appends a tick")] = 3
+    flush_seconds: Annotated[Seconds, doc("The longest that rows wait for their insert")] = 3
+    checkpoint_seconds: Annotated[Seconds, doc("How often a partition's state is saved")] = 30
+    buffer_rows: Annotated[
+        Annotated[int, Meta(ge=1)], doc("Rows that may wait for ClickHouse before a worker pauses")
+    ] = 200_000
+    stall_seconds: Annotated[
+        Seconds, doc("A worker exits after this long without progress, and is unhealthy at half")
+    ] = 180
+
+    def __post_init__(self) -> None:
+        if self.stall_seconds < 4 * self.tick_seconds:
+            raise ValueError(
+                "stall_seconds must be at least 4 times tick_seconds, "
+                "since ticks are the only progress of a quiet partition"
+            )

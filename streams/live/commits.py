@@ -1,0 +1,110 @@
+"""The commit sequence: messages at once, rows every few seconds, state once its rows are safe."""
+
+import time
+from dataclasses import dataclass
+
+from aiokafka import TopicPartition
+from msgspec.structs import replace
+from xxhash import xxh3_128_hexdigest
+
+from schemas import metrics
+from schemas.settings import Analysis
+from schemas.settings.kafka import KafkaSettings
+from streams.live.outbox import Outbox
+from streams.live.producer import Messages, Transactions
+from streams.live.records import settings_record
+from streams.live.recovery import Memory
+from streams.live.row_buffer import RowBuffer
+
+FLUSH_ROWS = 50_000
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    offset: int
+    changes: dict[str, bytes | None]
+    rows: int
+    """It may be committed once the row buffer has stored this many."""
+
+
+class Commits:
+    """After an exception from any method, the memory is ahead of Kafka and must be dropped."""
+
+    def __init__(
+        self, memory: Memory, transactions: Transactions, rows: RowBuffer, kafka: KafkaSettings
+    ) -> None:
+        self._memory, self._transactions, self._rows, self._kafka = (
+            memory,
+            transactions,
+            rows,
+            kafka,
+        )
+        intake = memory.intake
+        self._events = TopicPartition(intake.topics.events, intake.partition)
+        self._state = TopicPartition(intake.topics.state, intake.partition)
+        self._waiting: Checkpoint | None = None
+        self._flushed = self._saved = time.monotonic()
+
+    async def advance(self, appended: int | None = None, save: bool = False) -> None:
+        """Call between batches. `appended` is when the first of them came; `save` won't wait."""
+        memory, rows, kafka = self._memory, self._rows, self._kafka
+        engine = memory.intake.engine
+
+        # 1. Messages commit with the mark that says so, and with a checkpoint if one is ready.
+        outbox = Outbox(memory.intake, now=time.time_ns() // 1_000_000)
+        ready = self._waiting if self._waiting and self._waiting.rows <= rows.stored else None
+        if outbox.messages or ready:
+            await self._commit(outbox.messages, ready)
+        if ready:
+            self._waiting = None
+        outbox.count(time.time() - appended / 1000 if appended else 0)
+
+        # 2. Rows go to ClickHouse, off the event loop. This waits only if the buffer is full.
+        now = time.monotonic()
+        save = save or now - self._saved >= kafka.checkpoint_seconds
+        save = save and not self._waiting and memory.position > memory.mark.saved
+        large = engine.buffered_rows >= min(FLUSH_ROWS, rows.capacity)
+        if save or large or now - self._flushed >= kafka.flush_seconds:
+            self._flushed = now
+            stored = await rows.put(engine.take_rows())
+
+            # 3. The state is taken at the same record as those rows, and waits for them.
+            if save:
+                self._saved = now
+                self._waiting = Checkpoint(memory.position, engine.take_changes(), stored)
+
+    async def finish(self) -> None:
+        """Go on until all that was processed is saved."""
+        while self._memory.position > self._memory.mark.saved:
+            if self._waiting:
+                await self._rows.wait(self._waiting.rows)
+            await self.advance(save=True)
+
+    async def announce(self, analysis: Analysis) -> None:
+        """Append these settings, unless they are the last that were appended.
+
+        A fresh engine is saved in the same transaction. So the first `settings` record of a
+        partition always holds the settings that it began with.
+        """
+        memory = self._memory
+        record = settings_record(analysis, memory.mark.incarnation)
+        if (digest := xxh3_128_hexdigest(record.value or b"")) != memory.mark.settings:
+            memory.mark = replace(memory.mark, settings=digest)
+            changes = memory.intake.engine.take_changes()
+            await self._commit({self._events: [record]}, Checkpoint(memory.position, changes, 0))
+
+    async def _commit(self, messages: Messages, checkpoint: Checkpoint | None) -> None:
+        memory = self._memory
+        mark = replace(memory.mark, sent=max(memory.mark.sent, memory.position))
+        state, offsets = [], {}
+        if checkpoint:
+            mark = replace(mark, saved=checkpoint.offset)
+            state = list(memory.pieces.cut(checkpoint.changes))
+            # The group's offset is only for lag monitors.
+            offsets = {self._events: checkpoint.offset}
+        everything = {**messages, self._state: [*state, mark.message()]}
+        ends = await self._transactions.commit(everything, offsets)
+        memory.mark, memory.state_end = mark, ends[self._state]
+        if checkpoint:
+            metrics.CHECKPOINTS.inc()
+            metrics.CHECKPOINT_BYTES.inc(sum(len(piece.value or b"") for piece in state))

@@ -1,0 +1,83 @@
+"""The bounded hand-over from the consumer's thread to a partition's owner."""
+
+import asyncio
+from collections import deque
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+from streams.live.records import Record
+
+CAPACITY = 6
+"""Batches of at most 5,000 records."""
+
+
+@dataclass(frozen=True, eq=False)
+class Seek:
+    """A request to read from an offset. Each is told from the others by its identity."""
+
+    offset: int
+
+
+@dataclass(frozen=True)
+class Batch:
+    partition: int
+    seek: Seek
+    """The request that it answers."""
+    follows: int
+    next: int
+    """The offsets that it covers. Transaction markers leave gaps among its records' own."""
+    records: Sequence[Record]
+    """Empty if the partition no longer holds the offset that was asked for."""
+    end: int
+    """The partition's end, when it was fetched."""
+
+
+class Inbox:
+    """Yields consecutive batches, whatever Faust drops or repeats around a rebalance."""
+
+    def __init__(self) -> None:
+        self.seek: Seek | None = None
+        """What the consumer's thread is to read; None while the partition is not loaded."""
+        self.lost = False
+        """Whether the partition turned out not to hold the next offset."""
+        self._expected = 0
+        self._batches: deque[Batch] = deque()
+        self._stirred = asyncio.Event()
+
+    @property
+    def full(self) -> bool:
+        return len(self._batches) >= CAPACITY
+
+    def open(self, offset: int) -> None:
+        self.seek, self._expected, self.lost = Seek(offset), offset, False
+
+    def close(self) -> None:
+        self.seek = None
+        self._batches.clear()
+        self._stirred.set()
+
+    def put(self, batch: Batch) -> None:
+        if batch.seek is not self.seek:
+            return
+        if batch.follows != self._expected:
+            self.open(self._expected)
+        elif not batch.records:
+            self.lost = True
+        else:
+            self._expected = batch.next
+            self._batches.append(batch)
+            self._stirred.set()
+
+    async def take(self, timeout: float) -> list[Batch]:
+        """All that has queued, so that transactions grow with the load. It may be nothing."""
+        if self._batches:
+            await asyncio.sleep(0)
+        else:
+            self._stirred.clear()
+            with suppress(TimeoutError):
+                async with asyncio.timeout(timeout):
+                    await self._stirred.wait()
+        batches = list(self._batches)
+        self._batches.clear()
+        return batches

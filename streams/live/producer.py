@@ -1,0 +1,104 @@
+"""Writing to Kafka in batches, and in transactions that are bounded in time."""
+
+import asyncio
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from typing import Any
+
+from aiokafka import AIOKafkaProducer, TopicPartition, errors
+
+from schemas import metrics
+from streams.live.records import Message
+from streams.live.topics import Topics
+
+STEP_SECONDS = 15
+STOP_SECONDS = 1
+BATCH_BYTES = 512 * 1024
+
+KAFKA_FAULTS = (errors.KafkaError, TimeoutError)
+
+Messages = Mapping[TopicPartition, list[Message]]
+
+
+def new_producer(topics: Topics, **options: Any) -> AIOKafkaProducer:
+    return AIOKafkaProducer(
+        bootstrap_servers=list(topics.brokers),
+        client_id="playpulse",
+        max_batch_size=BATCH_BYTES,
+        retry_backoff_ms=10,
+        **options,
+    )
+
+
+async def stop_producer(producer: AIOKafkaProducer) -> None:
+    """Unbounded, this would wait for as long as the broker is down."""
+    with suppress(*KAFKA_FAULTS):
+        await asyncio.wait_for(producer.stop(), STOP_SECONDS)
+    await producer.client.close()
+
+
+def batches(producer: AIOKafkaProducer, messages: Iterable[Message]) -> Iterator[Any]:
+    """Pack the messages for `send_batch`, which costs far less than a `send` for each."""
+    batch = producer.create_batch()
+    for key, value, headers in messages:
+        # An empty batch takes a message of any size.
+        while batch.append(timestamp=None, key=key, value=value, headers=list(headers)) is None:
+            yield batch
+            batch = producer.create_batch()
+    if batch.record_count():
+        yield batch
+
+
+class Transactions:
+    """One partition's transactional producer. After a fault it is only fit to be closed."""
+
+    def __init__(self, topics: Topics, partition: int) -> None:
+        self._group = topics.prefix
+        self._producer = new_producer(
+            topics, transactional_id=f"{topics.prefix}.{partition}", transaction_timeout_ms=120_000
+        )
+
+    async def fence(self) -> None:
+        """End the former owner's open transaction, and refuse it any other."""
+        await asyncio.wait_for(self._producer.start(), STEP_SECONDS)
+
+    async def commit(
+        self, outbox: Messages, offsets: Mapping[TopicPartition, int]
+    ) -> dict[TopicPartition, int]:
+        """Write all or nothing, and return the offset after the last record in each partition."""
+        try:
+            with metrics.TRANSACTION_SECONDS.time():
+                return await self._commit(outbox, offsets)
+        except (AssertionError, errors.IllegalOperation) as error:
+            # How aiokafka answers once a fault has ended the transaction in the background.
+            raise errors.KafkaError(f"the transaction had failed: {error}") from error
+
+    async def _commit(
+        self, outbox: Messages, offsets: Mapping[TopicPartition, int]
+    ) -> dict[TopicPartition, int]:
+        producer, loop = self._producer, asyncio.get_running_loop()
+        sent = []
+        # The bound is on each step, since a checkpoint of any size must be able to finish.
+        async with asyncio.timeout(STEP_SECONDS) as bound:
+            await producer.begin_transaction()
+            for tp, messages in outbox.items():
+                for batch in batches(producer, messages):
+                    receipt = await producer.send_batch(batch, tp.topic, partition=tp.partition)
+                    receipt.add_done_callback(_noted)
+                    sent.append((tp, batch.record_count(), receipt))
+                    bound.reschedule(loop.time() + STEP_SECONDS)
+            if offsets:
+                await producer.send_offsets_to_transaction(offsets, self._group)
+            # aiokafka would commit although a send had failed.
+            ends = {tp: (await receipt).offset + count for tp, count, receipt in sent}
+            await producer.commit_transaction()
+        return ends
+
+    async def close(self) -> None:
+        await stop_producer(self._producer)
+
+
+def _noted(receipt: asyncio.Future[Any]) -> None:
+    """The first failed send is raised; this keeps asyncio from logging each of the others."""
+    if not receipt.cancelled():
+        receipt.exception()

@@ -1,0 +1,94 @@
+"""What the events topic holds: events, and the records that playpulse marks with a header."""
+
+import functools
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple, Protocol
+
+import msgspec
+from aiokafka.partitioner import murmur2
+
+from schemas.errors import Rejected
+from schemas.settings import Analysis
+
+KIND = "playpulse"
+INCARNATION = "playpulse.incarnation"
+DETAIL = "playpulse.detail"
+CAUSE = "playpulse.cause"
+
+TICK = b"tick"
+SETTINGS = b"settings"
+FORWARD = b"forward"
+UNREADABLE = b"unreadable"
+
+# Brokers refuse a batch of over 1 MiB by default.
+MAX_VALUE_BYTES = 1_000_000
+FORWARD_BYTES = 256 * 1024
+
+Headers = Sequence[tuple[str, bytes]]
+
+
+class Record(Protocol):
+    """A record as it is read. Its timestamp is the time of its append."""
+
+    offset: int
+    timestamp: int
+    key: bytes | None
+    value: bytes | None
+    headers: Headers
+
+
+class Message(NamedTuple):
+    """A record to be written."""
+
+    key: bytes | None
+    value: bytes | None
+    headers: Headers = ()
+
+
+class Misplaced(msgspec.Struct, array_like=True, gc=False):
+    """An event on its way to its world's partition, with where and when it was first appended."""
+
+    partition: int
+    offset: int
+    received: int
+    payload: bytes
+
+
+decode_forward = msgspec.msgpack.Decoder(list[Misplaced]).decode
+decode_settings = msgspec.json.Decoder(Analysis).decode
+
+
+@functools.lru_cache(maxsize=10_000)
+def partition_of(server: str, partitions: int) -> int:
+    """A world's partition. Kafka's Java client chooses the same for `server` as a key."""
+    return int(murmur2(server.encode()) & 0x7FFFFFFF) % partitions
+
+
+def tick() -> Message:
+    return Message(None, b"", [(KIND, TICK)])
+
+
+def settings_record(analysis: Analysis, incarnation: str) -> Message:
+    return Message(None, msgspec.json.encode(analysis), _marked(SETTINGS, incarnation))
+
+
+def forwards(events: Sequence[Misplaced], incarnation: str) -> Iterator[Message]:
+    """The events in their order, many to a message."""
+    first = size = 0
+    for after, event in enumerate(events, 1):
+        size += len(event.payload)
+        if size >= FORWARD_BYTES or after == len(events):
+            bundle = msgspec.msgpack.encode(events[first:after])
+            yield Message(None, bundle, _marked(FORWARD, incarnation))
+            first, size = after, 0
+
+
+def unreadable(raw: bytes, origin: str, why: Rejected) -> Message:
+    """A log's record that is no event. A worker makes it a dead letter for the same reason."""
+    detail = f"{str(why).removeprefix(f'{why.cause}: ')[:2000]} ({origin})"
+    headers = [(CAUSE, why.cause.encode()), (DETAIL, detail.encode(errors="replace"))]
+    return Message(None, raw[:MAX_VALUE_BYTES], [(KIND, UNREADABLE), *headers])
+
+
+def _marked(kind: bytes, incarnation: str) -> Headers:
+    return [(KIND, kind), (INCARNATION, incarnation.encode())]

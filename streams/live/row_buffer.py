@@ -1,0 +1,73 @@
+"""Rows on their way to ClickHouse: bounded, in order, off the event loop, and never dropped."""
+
+import asyncio
+import logging
+import queue
+import threading
+import time
+from collections import defaultdict
+
+from schemas import metrics
+from schemas.errors import PlaypulseError
+from schemas.table import Row
+from sinks.store import Store
+
+log = logging.getLogger(__name__)
+
+POLL_SECONDS = 0.01
+LONGEST_RETRY_SECONDS = 5
+
+Rows = dict[type[Row], list[Row]]
+
+
+class RowBuffer:
+    """Shared by a worker's partitions, so that their rows join in few, large inserts."""
+
+    def __init__(self, store: Store, capacity: int) -> None:
+        self.capacity = capacity
+        self.stored = 0
+        """How many rows, of all that were put, are in ClickHouse."""
+        self._put = 0
+        self._store = store
+        self._queue: queue.SimpleQueue[Rows] = queue.SimpleQueue()
+        self.thread = threading.Thread(target=self._drain, name="rows", daemon=True)
+        self.thread.start()
+        metrics.BUFFERED_ROWS.set_function(lambda: self._put - self.stored)
+
+    async def put(self, rows: Rows) -> int:
+        """Wait for room. These rows are safe once `stored` reaches the number returned."""
+        if count := sum(map(len, rows.values())):
+            while self._put - self.stored >= self.capacity:
+                await asyncio.sleep(POLL_SECONDS)
+            self._put += count
+            self._queue.put(rows)
+        return self._put
+
+    async def wait(self, stored: int) -> None:
+        while self.stored < stored:
+            await asyncio.sleep(POLL_SECONDS)
+
+    def _drain(self) -> None:
+        while True:
+            joined: Rows = defaultdict(list, self._queue.get())
+            while not self._queue.empty():
+                for table, rows in self._queue.get().items():
+                    joined[table] += rows
+            count = sum(map(len, joined.values()))
+            self._insert(joined)
+            metrics.ROWS.inc(count)
+            self.stored += count
+
+    def _insert(self, rows: Rows) -> None:
+        """Rows are keyed and versioned, so a try that half succeeded does no harm."""
+        pause = 0.1
+        while True:
+            try:
+                with metrics.INSERT_SECONDS.time():
+                    self._store.insert(rows)
+                return
+            except PlaypulseError as error:
+                metrics.INSERT_FAILURES.inc()
+                log.warning("An insert failed, and will be tried again: %s", error)
+                time.sleep(pause)
+                pause = min(2 * pause, LONGEST_RETRY_SECONDS)

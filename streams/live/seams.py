@@ -1,0 +1,215 @@
+"""All that leans on the internals of Faust and aiokafka. Both are pinned for its sake.
+
+Faust keeps the agent, the assignment and the life cycle. Its path for one record at a time, its
+offsets and its tables are left out: docs/live.md says why.
+"""
+
+import asyncio
+import itertools
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import faust
+import mode
+from aiokafka import AIOKafkaConsumer, ConsumerRecord, TopicPartition, errors
+from aiokafka.admin import AIOKafkaAdminClient
+from aiokafka.consumer.fetcher import PartitionRecords
+from aiokafka.protocol import api, types
+from faust.app.base import BootStrategy
+from faust.transport.drivers import aiokafka as driver
+
+from streams.live.inbox import Batch, Inbox, Seek
+
+HEARTBEAT_SECONDS = 1
+SESSION_SECONDS = 6
+BATCH_RECORDS = 5_000
+POLL_SECONDS = 0.1
+
+# Compaction empties old transaction markers, and aiokafka takes an empty one for corruption.
+_contains_abort_marker = PartitionRecords._contains_abort_marker
+
+
+def _is_abort_marker(self: PartitionRecords, batch: Any) -> bool:
+    try:
+        return bool(_contains_abort_marker(self, batch))
+    except errors.KafkaError:
+        return False
+
+
+PartitionRecords._contains_abort_marker = _is_abort_marker
+
+
+class _WithoutProducer(BootStrategy):
+    enable_kafka_producer = False
+
+
+class BatchApp(faust.App):
+    """An app whose messages are whole batches, read from where each partition's inbox asks."""
+
+    BootStrategy = _WithoutProducer
+
+    def __init__(self, group: str, brokers: tuple[str, ...], inboxes: Mapping[int, Inbox]) -> None:
+        self.inboxes = inboxes
+        super().__init__(
+            group,
+            broker=[f"kafka://{address}" for address in brokers],
+            broker_client_id="playpulse",
+            broker_heartbeat_interval=HEARTBEAT_SECONDS,
+            broker_session_timeout=SESSION_SECONDS,
+            # An offset that is gone must be an error, not a jump.
+            consumer_auto_offset_reset="none",
+            agent_supervisor=mode.CrashingSupervisor,
+            stream_recovery_delay=0,
+            stream_wait_empty=False,
+            table_standby_replicas=0,
+            topic_allow_declare=False,
+            topic_disable_leader=True,
+            web_enabled=False,
+            loop=asyncio.get_running_loop(),
+        )
+
+    def batches(self, topic: str) -> faust.TopicT:
+        return self.topic(topic, schema=_PassThrough(), acks=False)
+
+    def _new_transport(self) -> driver.Transport:
+        return _Transport(self.conf.broker_consumer, self)
+
+    def _create_directories(self) -> None:
+        """A worker keeps nothing on disk."""
+
+
+class _PassThrough(faust.Schema[None, Batch]):
+    def loads_key(self, app: Any, message: Any, **options: Any) -> Any:
+        return None
+
+    def loads_value(self, app: Any, message: Any, **options: Any) -> Any:
+        return message.value
+
+
+class _ConsumerThread(driver.AIOKafkaConsumerThread):
+    app: BatchApp
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self._reading: dict[int, tuple[Seek, int]] = {}
+        # Faust drops a message whose offset is below the last, as it would be after a seek.
+        self._serial = itertools.count(1)
+
+    def _create_worker_consumer(self, transport: driver.Transport) -> AIOKafkaConsumer:
+        consumer = super()._create_worker_consumer(transport)
+        consumer._isolation_level = "read_committed"
+        # A broker has one fetch in flight, so a long wait on quiet partitions starves a busy one.
+        consumer._fetch_max_wait_ms = round(POLL_SECONDS * 1000)
+        return consumer
+
+    async def seek_to_committed(self) -> dict[Any, int]:
+        return {}
+
+    def verify_event_path(self, now: float, tp: Any) -> None:
+        """The worker's own watchdog judges progress."""
+
+    async def _fetch_records(
+        self, consumer: AIOKafkaConsumer, active_partitions: Any, *args: Any, **options: Any
+    ) -> dict[Any, list[Any]]:
+        assigned = consumer.assignment()
+        wanted = {tp for tp in assigned if tp in active_partitions and self._aim(consumer, tp)}
+        # A partition that is left out may have room again at any moment.
+        timeout = POLL_SECONDS if wanted == assigned else POLL_SECONDS / 10
+        if not wanted or not self.consumer.flow_active:
+            await asyncio.sleep(timeout)
+            return {}
+        try:
+            fetched = await super()._fetch_records(consumer, wanted, timeout, BATCH_RECORDS)
+        except errors.OffsetOutOfRangeError as gone:
+            fetched = {tp: [] for tp in gone.args[0]}
+        except errors.NoOffsetForPartitionError:
+            return {}  # A rebalance came between the seek and the fetch; a new seek follows.
+        return {tp: [await self._wrap(consumer, tp, records)] for tp, records in fetched.items()}
+
+    def _aim(self, consumer: AIOKafkaConsumer, tp: TopicPartition) -> bool:
+        """Seek if the partition's inbox has asked for it. True if the inbox wants a batch."""
+        inbox = self.app.inboxes.get(tp.partition)
+        if inbox is None or (seek := inbox.seek) is None:
+            return False
+        if tp.partition not in self._reading or self._reading[tp.partition][0] is not seek:
+            consumer.seek(tp, seek.offset)
+            self._reading[tp.partition] = seek, seek.offset
+        return not inbox.full
+
+    async def _wrap(
+        self, consumer: AIOKafkaConsumer, tp: TopicPartition, records: list[Any]
+    ) -> ConsumerRecord:
+        seek, follows = self._reading[tp.partition]
+        position = await consumer.position(tp)
+        self._reading[tp.partition] = seek, position
+        batch = Batch(tp.partition, seek, follows, position, records, consumer.highwater(tp) or 0)
+        return ConsumerRecord(*tp, next(self._serial), 0, 0, None, batch, None, 0, 0, ())
+
+
+class _Consumer(driver.Consumer):
+    def _new_consumer_thread(self) -> _ConsumerThread:
+        return _ConsumerThread(self, loop=self.loop, beacon=self.beacon)
+
+
+class _Transport(driver.Transport):
+    Consumer = _Consumer
+
+
+class TopicFacts(NamedTuple):
+    id: str
+    """Kafka's own, which differs for a topic that was deleted and made again."""
+    partitions: int
+
+
+async def describe_topic(admin: AIOKafkaAdminClient, name: str) -> TopicFacts | None:
+    """None if it does not exist. aiokafka's own request has no ids, and may create the topic."""
+    response = await admin._send_request(_Metadata(name))
+    ((code, _, high, low, _, partitions, _, _),) = response.topics
+    if code == errors.UnknownTopicOrPartitionError.errno:
+        return None
+    if code:
+        raise errors.for_code(code)(name)
+    return TopicFacts(f"{high % 2**64:016x}{low % 2**64:016x}", len(partitions))
+
+
+def _fields(**fields: Any) -> list[tuple[str, Any]]:
+    return [*fields.items(), ("tags", types.TaggedFields)]
+
+
+def _array(**fields: Any) -> types.CompactArray:
+    return types.CompactArray(*_fields(**fields))
+
+
+_TEXT, _NODES = types.CompactString("utf-8"), types.CompactArray(types.Int32)
+_I16, _I32, _I64, _FLAG = types.Int16, types.Int32, types.Int64, types.Boolean
+
+
+class _MetadataResponse(api.Response):  # type: ignore[misc]
+    API_KEY, API_VERSION = 3, 10
+    _PARTITIONS = _array(
+        code=_I16, index=_I32, leader=_I32, epoch=_I32, replicas=_NODES, isr=_NODES, offline=_NODES
+    )
+    _TOPICS = _array(
+        code=_I16, name=_TEXT, high=_I64, low=_I64, internal=_FLAG, parts=_PARTITIONS, rights=_I32
+    )
+    _BROKERS = _array(node=_I32, host=_TEXT, port=_I32, rack=_TEXT)
+    _FIELDS = _fields(
+        throttle=_I32, brokers=_BROKERS, cluster=_TEXT, controller=_I32, topics=_TOPICS, rights=_I32
+    )
+    SCHEMA = types.Schema(*_FIELDS)
+
+
+class _MetadataRequest(api.RequestStruct):  # type: ignore[misc]
+    API_KEY, API_VERSION, FLEXIBLE_VERSION, RESPONSE_TYPE = 3, 10, True, _MetadataResponse
+    _TOPICS = _array(high=_I64, low=_I64, name=_TEXT)
+    SCHEMA = types.Schema(*_fields(topics=_TOPICS, create=_FLAG, cluster=_FLAG, rights=_FLAG))
+
+
+class _Metadata(api.Request[_MetadataRequest]):  # type: ignore[misc]
+    API_KEY = 3
+
+    def __init__(self, topic: str) -> None:
+        self._topic = topic
+
+    def build(self, request: type[_MetadataRequest]) -> _MetadataRequest:
+        return request([(0, 0, self._topic, {})], False, False, False, {})

@@ -1,0 +1,70 @@
+"""A worker's start. All that can be refused is refused before it joins the group."""
+
+import asyncio
+import logging
+import time
+
+from aiokafka.errors import GroupCoordinatorNotAvailableError
+
+from schemas.errors import SettingsError
+from schemas.settings import Settings
+from sinks.store import Store, is_server, open_store
+from streams.live import seams
+from streams.live.topics import Topics, open_topics
+
+REPEAT_SECONDS = 30
+
+
+def run_worker(settings: Settings, *, replace: bool, accept_loss: bool) -> None:
+    if not is_server(settings.store):
+        raise SettingsError(
+            "a worker needs a ClickHouse server, since only one process can open an embedded "
+            "store: give --store clickhouse://HOST:9000/DATABASE"
+        )
+    # It logs each fault that it goes on to raise.
+    logging.getLogger("aiokafka").setLevel(logging.CRITICAL)
+    topics = asyncio.run(open_topics(settings))
+    _log_to_stderr()
+    store = open_store(settings.store)
+    _claim(store, topics, replace)
+
+    # The models take seconds to import, which a refusal need not wait for.
+    from streams.live.worker import Worker
+
+    asyncio.run(Worker(settings, topics, store, accept_loss).run())
+
+
+def _claim(store: Store, topics: Topics, replace: bool) -> None:
+    """`replace` spares the workers' own rows, so that a restart with it loses nothing."""
+    writer = f"the workers of {topics.events} ({topics.incarnation})"
+    store.claim(writer, replace=replace and store.notes().get("writer") != writer)
+
+
+def _log_to_stderr() -> None:
+    handler = logging.StreamHandler()
+    handler.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(message)s"))
+    handler.addFilter(_Seldom())
+    logging.basicConfig(level=logging.ERROR, handlers=[handler])
+    logging.getLogger("aiokafka").setLevel(logging.ERROR)
+    logging.getLogger("streams").setLevel(logging.INFO)
+    # Faust's services log each step of their life cycle under the module of their class.
+    logging.getLogger(seams.__name__).setLevel(logging.WARNING)
+
+
+class _Seldom(logging.Filter):
+    """While a broker is down, aiokafka logs the same few lines a hundred times a second."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._quiet_until: dict[tuple[str, int], float] = {}
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        if not record.name.startswith("aiokafka"):
+            return True
+        if any(isinstance(arg, GroupCoordinatorNotAvailableError) for arg in record.args or ()):
+            return False  # A new broker's normal answer, until it has made its offsets topic.
+        place, now = (record.pathname, record.lineno), time.monotonic()
+        if now < self._quiet_until.get(place, now):
+            return False
+        self._quiet_until[place] = now + REPEAT_SECONDS
+        return True

@@ -1,0 +1,142 @@
+"""A deployment's topics: creating them, and refusing those that would give wrong results."""
+
+import asyncio
+from dataclasses import dataclass
+
+from aiokafka import errors
+from aiokafka.admin import AIOKafkaAdminClient, NewTopic
+from aiokafka.admin.config_resource import ConfigResource, ConfigResourceType
+
+from schemas.errors import PlaypulseError, SettingsError
+from schemas.settings import Settings
+from schemas.settings.kafka import KafkaSettings
+from schemas.time import DAY, HOUR
+from streams.live.seams import TopicFacts, describe_topic
+
+PATIENCE_SECONDS = 20
+
+
+@dataclass(frozen=True)
+class Topics:
+    brokers: tuple[str, ...]
+    prefix: str
+    facts: dict[str, TopicFacts]
+
+    @property
+    def events(self) -> str:
+        return f"{self.prefix}.events"
+
+    @property
+    def alerts(self) -> str:
+        return f"{self.prefix}.alerts"
+
+    @property
+    def dead_letters(self) -> str:
+        return f"{self.prefix}.dead-letters"
+
+    @property
+    def state(self) -> str:
+        return f"{self.prefix}.state"
+
+    @property
+    def partitions(self) -> int:
+        return self.facts[self.events].partitions
+
+    @property
+    def incarnation(self) -> str:
+        """Changes when the events or the state are deleted, and records are numbered anew."""
+        return f"{self.facts[self.events].id[:12]}-{self.facts[self.state].id[:12]}"
+
+    @property
+    def start_afresh(self) -> str:
+        return (
+            f"To start afresh from the events that Kafka still holds, stop all workers, "
+            f"delete the topic {self.state}, and run `playpulse worker --replace`"
+        )
+
+    def repartitioned(self, before: int, now: int) -> PlaypulseError:
+        return PlaypulseError(
+            f"{self.events} has {now} partitions, but {self.state} was made for {before}, "
+            f"so worlds would be parted from their state. {self.start_afresh}"
+        )
+
+
+async def open_topics(settings: Settings) -> Topics:
+    """Create the topics that are missing, and check the rest."""
+    brokers = _addresses(settings.broker)
+    admin = AIOKafkaAdminClient(bootstrap_servers=list(brokers))
+    try:
+        async with asyncio.timeout(PATIENCE_SECONDS):
+            await admin.start()
+            topics = Topics(brokers, settings.kafka.prefix, {})
+            await _create(admin, topics, settings.kafka)
+            await _require(admin, topics.events, "message.timestamp.type", "LogAppendTime")
+            await _require(admin, topics.state, "cleanup.policy", "compact")
+    except (errors.KafkaConnectionError, errors.NodeNotReadyError, TimeoutError):
+        raise PlaypulseError(
+            f"cannot reach Kafka at {settings.broker}: start it, or name yours with --broker"
+        ) from None
+    except errors.KafkaError as error:
+        raise PlaypulseError(f"Kafka at {settings.broker} refused: {error}") from None
+    finally:
+        await admin.close()
+    if (before := topics.facts[topics.state].partitions) != topics.partitions:
+        raise topics.repartitioned(before, topics.partitions)
+    return topics
+
+
+def _addresses(broker: str) -> tuple[str, ...]:
+    addresses = tuple(address.strip() for address in broker.split(","))
+    for address in addresses:
+        host, _, port = address.rpartition(":")
+        if not host or "/" in host or not port.isdecimal() or not 0 < int(port) < 65536:
+            raise SettingsError(f"broker takes HOST:PORT, such as 127.0.0.1:9092, not {address!r}")
+    return addresses
+
+
+async def _create(admin: AIOKafkaAdminClient, topics: Topics, kafka: KafkaSettings) -> None:
+    kept = {"retention.ms": str(round(kafka.retention_days * DAY))}
+    wanted = {
+        topics.events: kept | {"message.timestamp.type": "LogAppendTime"},
+        topics.alerts: kept,
+        topics.dead_letters: kept,
+        # Only closed segments are compacted, and a new owner reads all that is not.
+        topics.state: {
+            "cleanup.policy": "compact",
+            "segment.bytes": str(64 << 20),
+            "segment.ms": str(HOUR),
+        },
+    }
+    copies = kafka.replication or min(3, len((await admin.describe_cluster())["brokers"]))
+    for name, config in wanted.items():
+        if await describe_topic(admin, name) is None:
+            events = topics.facts.get(topics.events)
+            partitions = events.partitions if events else kafka.partitions
+            config = config | {"min.insync.replicas": "2" if copies > 2 else "1"}
+            new = NewTopic(name, partitions, copies, topic_configs=config)
+            # The client returns a topic's error instead of raising it.
+            ((_, code, reason),) = (await admin.create_topics([new])).topic_errors
+            if code not in (errors.NoError.errno, errors.TopicAlreadyExistsError.errno):
+                raise PlaypulseError(f"cannot create the topic {name}: {reason}")
+        while (facts := await describe_topic(admin, name)) is None:
+            await asyncio.sleep(0.05)
+        topics.facts[name] = facts
+
+
+async def _require(admin: AIOKafkaAdminClient, topic: str, name: str, value: str) -> None:
+    resource = ConfigResource(ConfigResourceType.TOPIC, topic, {name: None})
+    while True:
+        (response,) = await admin.describe_configs([resource])
+        ((code, reason, _, _, entries),) = response.resources
+        # Another broker may not have heard of a new topic yet.
+        if code != errors.UnknownTopicOrPartitionError.errno:
+            break
+        await asyncio.sleep(0.05)
+    if code:
+        raise errors.for_code(code)(reason)
+    if (found := entries[0][1]) != value:
+        raise PlaypulseError(
+            f"the topic {topic} has {name}={found}, and needs {value}. Mend it with: "
+            f"kafka-configs.sh --bootstrap-server HOST:PORT --alter --topic {topic} "
+            f"--add-config {name}={value}"
+        )
