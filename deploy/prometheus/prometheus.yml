@@ -1,0 +1,15 @@
+global:
+  scrape_interval: 10s
+  evaluation_interval: 10s
+
+rule_files:
+  - rules.yml
+
+scrape_configs:
+  - job_name: playpulse-worker
+    # Compose answers a service's name with the address of each of its containers.
+    dns_sd_configs:
+      - names: [worker]
+        type: A
+        port: 9464
+        refresh_interval: 10s
