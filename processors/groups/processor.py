@@ -1,10 +1,138 @@
-"""Group tasks, familiarity and parties."""
+"""Settles group tasks in the order of their ends, and shows the open ones meanwhile."""
 
+from collections import defaultdict
+from heapq import nsmallest
+
+import msgspec
+
+from processors.groups.acquaintance import Acquaintance
+from processors.groups.gathering import IN_ORDER, Gathering
+from processors.groups.scoring import Scoring
+from processors.groups.task import GroupTask
 from processors.levels.processor import Levels
+from processors.player import Player
 from processors.sessions.processor import Sessions
 from processors.world import World
+from schemas.tables.groups import GroupTaskRow
+from schemas.time import MINUTE
+
+SWEEP_EVERY = 2 * MINUTE
+MAX_OPEN = 100_000
+"""An upload of old events moves no clock. At this many open tasks, the older half is settled."""
+EARLIER_TASKS = 64
+"""An open task's familiarity looks back over this many open tasks of each member."""
+
+
+class Settled(msgspec.Struct):
+    """When tasks were last settled."""
+
+    at: int = 0
+    version: int = 0
 
 
 class Groups:
     def __init__(self, world: World, sessions: Sessions, levels: Levels) -> None:
         self._world = world
+        self._enabled = world.settings.groups.enabled
+        self._gathering = Gathering(world, sessions.idle, self._make_room, self._credit_levels)
+        self._open = self._gathering.tasks.items
+        self._acquaintance = Acquaintance(world)
+        self._scoring = Scoring(world)
+        self._settled = world.state.single("groups/settled", Settled)
+        # Tasks that were open when the analysis was turned off are still settled.
+        self._sweeping = world.timers.add("groups", self._sweep)
+        world.flushing.append(self._flush)
+        if self._enabled:
+            sessions.activity.append(self._gathering.add)
+            sessions.late.append(self._gathering.add)
+
+    def companions(self, player: Player, limit: int = 5) -> list[tuple[str, int]]:
+        """Those who shared most group tasks with a player in the last 30 days, and how many."""
+        if not self._enabled:
+            return []
+        recent = self._acquaintance.recent(player.id, self._world.calendar.day(self._world.now))
+        most = nsmallest(limit, [(-tasks, name) for name, tasks in recent.items()])
+        return [(name, -tasks) for tasks, name in most]
+
+    def _make_room(self) -> None:
+        """A task is about to begin."""
+        if not self._sweeping.dues.items:
+            self._sweeping.set("", self._world.now + self._gathering.patience + SWEEP_EVERY)
+        elif len(self._open) >= MAX_OPEN:
+            self._settle(sorted(self._open.values(), key=IN_ORDER)[: MAX_OPEN // 2])
+
+    def _sweep(self, _key: str) -> None:
+        now = self._world.now
+        ripe_before = now - self._gathering.patience
+        if ripe := [task for task in self._open.values() if task.heard < ripe_before]:
+            ripe.sort(key=IN_ORDER)
+            self._settle(ripe)
+        if self._open:
+            self._sweeping.set("", now + SWEEP_EVERY)
+
+    def _settle(self, tasks: list[GroupTask]) -> None:
+        world, score, record = self._world, self._scoring.score, self._acquaintance.record
+        version = self._settled.version = world.clock.step
+        self._settled.at = world.now
+        self._gathering.take(tasks)
+        # All are predicted before any is learnt: the two teams of a match share their end.
+        scored = [score(task, record, False, version) for task in tasks]
+        self._scoring.learn(scored)
+        world.output.rows[GroupTaskRow] += [row for row, _ in scored]
+        for task in tasks:
+            if not task.credited:
+                self._credit_levels(task)
+
+    def _credit_levels(self, task: GroupTask) -> None:
+        """Add the group's mean level to the stay of each member who is still at that level."""
+        task.credited = True
+        members = task.members
+        total = count = 0
+        for member in members.values():
+            if member.level is not None:
+                total += member.level
+                count += 1
+        if not count or len(members) == 1:
+            return
+        world, mean = self._world, total / count
+        players = world.players.items
+        for name, member in members.items():
+            player = players.get(name)
+            if player is not None and (stay := player.stay) and stay.level == member.stay:
+                world.touch(player)
+                stay.group_level_sum += mean
+                stay.group_level_count += 1
+                stay.version = player.version
+
+    def _flush(self) -> None:
+        world, settled = self._world, self._settled
+        if settled.version > world.flushed_step:
+            self._scoring.report_models(settled.at, settled.version)
+        changed = [task for task in self._open.values() if task.version > world.flushed_step]
+        for task in changed:
+            self._gathering.tasks.touch(task.id)
+        if changed or settled.version > world.flushed_step:
+            self._show_open()
+
+    def _show_open(self) -> None:
+        """Emit each open task as it would be settled now, if that may have changed."""
+        tasks = sorted(self._open.values(), key=IN_ORDER)
+        # A row depends on the models, and on the other open tasks of its members.
+        newest: dict[str, int] = defaultdict(int)
+        for task in tasks:
+            for name in task.members:
+                newest[name] = max(newest[name], task.version)
+        before: dict[str, list[GroupTask]] = defaultdict(list)
+
+        def preview(_party: str, members: tuple[str, ...], day: int) -> tuple[float, float]:
+            earlier = {each for name in members for each in before[name][-EARLIER_TASKS:]}
+            played = [(self._scoring.day(each), tuple(each.members), 1) for each in earlier]
+            return self._acquaintance.preview(members, day, played)
+
+        for task in tasks:
+            version = max(self._settled.version, *map(newest.__getitem__, task.members))
+            if version > self._world.flushed_step:
+                self._world.emit(self._scoring.score(task, preview, True, version)[0])
+            if self._scoring.has_familiarity(task):
+                for name in task.members:
+                    before[name].append(task)

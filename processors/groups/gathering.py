@@ -1,0 +1,201 @@
+"""Decides which group task each member's event belongs to."""
+
+from collections.abc import Callable
+from operator import attrgetter
+
+from xxhash import xxh3_64_hexdigest
+
+from processors.groups.state import GroupingState
+from processors.groups.task import GroupTask, Member
+from processors.player import Player
+from processors.world import World
+from schemas.event import Event
+from schemas.time import MINUTE, SECOND
+
+JOINABLE = 64
+"""An event is tried against this many of its key's newest tasks."""
+
+Key = tuple[str | None, str] | tuple[str | None, str | None, int | None]
+IN_ORDER = attrgetter("end", "arrival")
+
+
+def _key(task: GroupTask) -> Key:
+    return (task.task, task.group) if task.group else (task.task, task.zone, task.group_size)
+
+
+class Gathering:
+    """Holds the open tasks. An event joins one as it arrives, so that no task's id changes."""
+
+    def __init__(
+        self,
+        world: World,
+        idle: int,
+        beginning: Callable[[], None],
+        filled: Callable[[GroupTask], None],
+    ) -> None:
+        settings = world.settings.groups
+        self._finish = round(settings.finish_seconds * SECOND)
+        self._wait = max(round(settings.wait_seconds * SECOND), self._finish)
+        self._weave = round(settings.death_minutes * MINUTE)
+        self.patience = max(self._wait, self._weave)
+        """This long after its end, a task has all its events if they came in order."""
+        self.tasks = world.state.keyed("groups/tasks", GroupTask)
+        self._clock = world.clock
+        self._idle = idle
+        self._beginning = beginning
+        self._filled = filled
+        self._by_key: dict[Key, list[GroupTask]] = {}
+        for task in sorted(self.tasks.items.values(), key=attrgetter("arrival")):
+            self._by_key.setdefault(_key(task), []).append(task)
+
+    def add(self, player: Player, event: Event, _stretch: int = 0) -> None:
+        size = event.group_size
+        if event.group is not None:
+            key: Key = (event.task, event.group)
+        elif size is not None and size > 1:
+            key = (event.task, event.zone, size)
+        else:
+            return
+        if event.type != "task":
+            return
+
+        ts, outcome, name = event.ts, event.outcome, player.id
+        failed = outcome == "failure"
+        begins, stay = event.start, player.stay
+        if event.late:
+            stay = None
+        elif begins is None:
+            before = player.previous_seen
+            if before is not None and 0 <= ts - before <= self._idle:
+                begins = before
+        level = event.level
+        member = Member(
+            player.level if level is None else level,
+            event.class_ or player.class_,
+            None if stay is None else stay.level,
+            begins,
+            event.xp,
+            ts if failed else None,
+            not failed,
+        )
+
+        tasks = self._by_key.get(key)
+        task = None if tasks is None else self._choose(tasks, name, ts, failed)
+        if task is None:
+            self._beginning()
+            task = self._begin(key, player, event)
+        elif not task.finished and not failed:
+            task = self._weave_in(task, key, player, event)
+        # A wipe ends with its last failure, and any other task with its first finish.
+        if (ts > task.end and not task.finished) if failed else (ts < task.end):
+            task.end, task.heard = ts, self._clock.now
+        task.version = event.version
+        if outcome == "success":
+            task.succeeded = True
+        if task.challenge is None:
+            task.challenge = event.challenge
+        if task.group_size is None:
+            task.group_size = size or None
+        members = task.members
+        if name in members:
+            _merge(members[name], member)
+        else:
+            members[name] = member
+            if len(members) == task.group_size:
+                self._filled(task)
+
+    def take(self, tasks: list[GroupTask]) -> None:
+        """Close these tasks to further events."""
+        by_key, remove = self._by_key, self.tasks.remove
+        for task in tasks:
+            remove(task.id)
+            key = _key(task)
+            siblings = by_key[key]
+            if len(siblings) == 1:
+                del by_key[key]
+            else:
+                siblings.remove(task)
+
+    def _choose(self, tasks: list[GroupTask], name: str, ts: int, failed: bool) -> GroupTask | None:
+        """The finished task whose end is nearest, else the one that only has failures so far."""
+        best = waiting = dying = None
+        nearest, longest = self.patience + 1, self._wait + 1
+        for task in tasks if len(tasks) <= JOINABLE else tasks[-JOINABLE:]:
+            after = ts - task.end
+            if not task.finished:
+                if not task.full and -self._weave <= after <= self._weave:
+                    dying = task if failed or self._can_weave(task, ts) else dying
+                continue
+            if after > self._wait:
+                continue
+            member = task.members.get(name)
+            if member is None:
+                # Without a group id, one member too many is the sign of another party.
+                if task.group is None and task.full:
+                    continue
+            elif (after > 0) if failed else member.finished:
+                continue
+            distance = abs(after)
+            if distance <= self._finish or (failed and -self._weave <= after < 0):
+                if distance < nearest:
+                    best, nearest = task, distance
+            elif distance < longest and member is None and task.group_size and not task.full:
+                waiting, longest = task, distance
+        return best or dying or waiting
+
+    def _can_weave(self, task: GroupTask, end: int) -> bool:
+        return any(self._died_in(member, end) for member in task.members.values())
+
+    def _died_in(self, member: Member, end: int) -> bool:
+        return member.died is not None and -self._finish <= end - member.died <= self._weave
+
+    def _weave_in(self, failures: GroupTask, key: Key, player: Player, event: Event) -> GroupTask:
+        """The task that this first finish ends. Failures too long before it remain a wipe."""
+        members = failures.members
+        woven = [name for name, member in members.items() if self._died_in(member, event.ts)]
+        if len(woven) == len(members):
+            failures.end, failures.heard, failures.finished = event.ts, self._clock.now, True
+            return failures
+        task = self._begin(key, player, event)
+        task.members = {name: members.pop(name) for name in woven}
+        end = max(member.died or 0 for member in members.values())
+        failures.heard -= failures.end - end
+        failures.end, failures.version = end, event.version
+        return task
+
+    def _begin(self, key: Key, player: Player, event: Event) -> GroupTask:
+        ts, repeat = event.ts, 0
+        if event.late or ts <= (player.previous_seen or 0):
+            grouping = player.grouping = player.grouping or GroupingState()
+            repeat = grouping.repeats = grouping.repeats + 1
+        # The time leads, so that the store keeps tasks in about the order that they come in.
+        task_id = f"{ts}-{xxh3_64_hexdigest(f'{player.id} {repeat}'.encode())}"
+        task = GroupTask(
+            task_id,
+            event.task,
+            event.group,
+            event.zone,
+            event.group_size or None,
+            event.kind,
+            event.challenge,
+            ts,
+            self._clock.now,
+            event.version,
+            {},
+            event.outcome != "failure",
+        )
+        self.tasks.put(task_id, task)
+        self._by_key.setdefault(key, []).append(task)
+        return task
+
+
+def _merge(member: Member, again: Member) -> None:
+    """A player who fails and finishes, or fails twice, is one member."""
+    member.finished = member.finished or again.finished
+    if again.died is not None:
+        # A failure that arrives after the finish still came first.
+        if member.died is None and again.begins is not None:
+            member.begins = again.begins
+        member.died = max(member.died or 0, again.died)
+    if again.xp is not None:
+        member.xp = (member.xp or 0.0) + again.xp
