@@ -9,8 +9,9 @@ from schemas.mapping import Mapping
 from streams.logs.archive import Archive
 from streams.logs.entries import Log
 from streams.logs.formats import open_file
-from streams.logs.locations import files_at
+from streams.logs.locations import files_at, is_store
 from streams.logs.mapped import MappedLog
+from streams.logs.source import Source
 from streams.mappings.load import MappingFile
 
 _URL = re.compile(r"[a-z][a-z0-9_+]+://", re.IGNORECASE)
@@ -27,7 +28,7 @@ def find_logs(locations: Sequence[str], mapping: str | None) -> Iterator[MappedL
         raise SettingsError("standard input (-) can be read only once")
     mapping_for = MappingFile(mapping).for_log if mapping is not None else lambda _: Mapping()
     for location in locations:
-        if _URL.match(location):
+        if _URL.match(location) or is_store(location):
             yield _database(location, mapping_for(location))
             continue
         for file in files_at(location):
@@ -35,11 +36,17 @@ def find_logs(locations: Sequence[str], mapping: str | None) -> Iterator[MappedL
             yield MappedLog(archive.name, partial(open_file, archive, chosen), chosen)
 
 
-def _database(url: str, mapping: Mapping) -> MappedLog:
-    scheme = url.partition(":")[0].lower()
-    if scheme in ("http", "https", "s3", "gs", "ftp", "file"):
-        raise SettingsError(f"playpulse doesn't fetch {scheme}:// logs: name a file, or pipe to -")
-    from streams.logs.sql import SqlRows
+def _database(location: str, mapping: Mapping) -> MappedLog:
+    rows: Source
+    scheme = location.partition(":")[0].lower()
+    if is_store(location):
+        from streams.logs.stored import StoredEvents
 
-    rows = SqlRows(url, mapping.input)
+        rows = StoredEvents(location)
+    elif scheme in ("http", "https", "s3", "gs", "ftp", "file"):
+        raise SettingsError(f"playpulse doesn't fetch {scheme}:// logs: name a file, or pipe to -")
+    else:
+        from streams.logs.sql import SqlRows
+
+        rows = SqlRows(location, mapping.input)
     return MappedLog(rows.name, lambda: rows, mapping)

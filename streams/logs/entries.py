@@ -1,7 +1,7 @@
 """What reading a log yields, whatever its format."""
 
 from collections.abc import Iterator
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 import msgspec
 
@@ -37,6 +37,7 @@ class Chunk(msgspec.Struct):
     """The share of the log that has been read, where its size is known."""
 
 
+@runtime_checkable
 class Log(Protocol):
     name: str
     """How messages and dead letters refer to it. It holds no password."""

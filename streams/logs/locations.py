@@ -13,6 +13,12 @@ _LOG_NAME = re.compile(
 _ABOUT_LOGS = re.compile(r"[._]|~\$|(README|LICENSE)\b")
 
 
+def is_store(location: str) -> bool:
+    """Decided without `sinks`, whose import would load ClickHouse for every plain file."""
+    lock = Path(os.path.expanduser(location), "playpulse.lock")  # noqa: PTH111
+    return location.startswith(("clickhouse://", "clickhouses://")) or os.path.isfile(lock)  # noqa: PTH113
+
+
 def files_at(location: str) -> list[str]:
     """A file; the logs in a folder and below it; or what a pattern matches. In name order."""
     if location == "-":
@@ -41,13 +47,18 @@ def files_at(location: str) -> list[str]:
 def _files_under(match: str) -> list[str]:
     if not Path(match).is_dir():
         return [match]
-    return [
-        str(path)
-        for path in Path(match).rglob("*")
-        if path.is_file()
-        and _LOG_NAME.search(path.name)
-        and not any(map(_ABOUT_LOGS.match, path.relative_to(match).parts))
-    ]
+    files = []
+    for folder, folders, names in os.walk(match, onerror=_refuse):
+        folders[:] = [
+            f for f in folders if not _ABOUT_LOGS.match(f) and not is_store(f"{folder}/{f}")
+        ]
+        logs = (name for name in names if _LOG_NAME.search(name) and not _ABOUT_LOGS.match(name))
+        files += [str(Path(folder, name)) for name in logs]
+    return files
+
+
+def _refuse(error: OSError) -> None:
+    raise PlaypulseError(f"cannot read {error.filename}: {error.strerror}")
 
 
 def _counting_order(name: str) -> tuple[str, str]:

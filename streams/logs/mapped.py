@@ -4,8 +4,7 @@ from collections.abc import Callable, Iterator
 
 from schemas.errors import Rejected
 from schemas.mapping import Mapping
-from streams.logs.entries import Chunk, Entry, Unreadable
-from streams.logs.json_records import JsonRecords
+from streams.logs.entries import Chunk, Entry, Log, Unreadable
 from streams.logs.source import Batch, Source
 from streams.mappings.mapper import Mapper
 from streams.mappings.paths import Values
@@ -24,7 +23,8 @@ class MappedLog:
 
 
 def chunks_of(source: Source, mapping: Mapping) -> Iterator[Chunk]:
-    if isinstance(source, JsonRecords) and mapping == Mapping():
+    # A source that is a log itself already holds JSON, which needs no second decoding.
+    if isinstance(source, Log) and mapping == Mapping():
         return source.chunks()
 
     def records() -> Iterator[tuple[int, Values]]:

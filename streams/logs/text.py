@@ -14,7 +14,7 @@ from schemas.toml_file import ENCODINGS
 from streams.logs.archive import Archive
 
 _NOT_ASCII = re.compile(rb"[\x80-\xff]{1,4096}")
-_NOT_ASCII_INSIDE = re.compile(rb"(?<=[\x00-\x7f])[\x80-\xff]+|\x00{4,}")
+_NOT_PROSE = re.compile(rb"(?<=[\x00-\x7f])[\x80-\xff]+|[^\x00a-zA-Z\n\x80-\xff]|\x00{4,}")
 
 # What cannot be decoded becomes a byte that UTF-8 forbids, and so spoils only its own record.
 codecs.register_error("playpulse.spoil", lambda error: ("\udcff", getattr(error, "end", 0)))
@@ -82,6 +82,7 @@ def _sample(archive: Archive) -> bytes:
     """The file's start, with its commonest non-ASCII bytes in place of those that are there.
 
     So the first accent counts however late it comes, and a damaged byte doesn't outvote the rest.
+    Digits and punctuation become letters too, since chardet weighs UTF-16 by how well it reads.
     """
     runs: Counter[bytes] = Counter()
     for block, _ in archive.blocks():
@@ -90,5 +91,5 @@ def _sample(archive: Archive) -> bytes:
             if runs.total() > 1_000:
                 break
     commonest = max(runs, key=lambda run: (runs[run], len(run)), default=b"")
-    start = _NOT_ASCII_INSIDE.sub(lambda run: b"?" * len(run[0]), archive.head()[:4096])
+    start = _NOT_PROSE.sub(lambda run: b"e" * len(run[0]), archive.head()[:4096])
     return start + commonest + b"\n" * (2 - len(commonest) % 2)

@@ -9,7 +9,6 @@ from schemas.mapping import Case, Mapping, Rule
 from streams.mappings.paths import NOWHERE, Getter, Values, find, leaves, loosely, matching, splits
 from streams.mappings.targets import KEYED, PLAIN
 
-_REQUIRED = ("player", "ts", "start")
 _MOST_LISTED = 60
 
 
@@ -37,9 +36,10 @@ def paths_named(mapping: Mapping) -> list[str]:
 def _needs(mapping: Mapping, everything: bool) -> Iterator[list[str]]:
     """Lists of paths, of each of which the log must have one."""
     parts: list[Mapping | Case] = [mapping, *mapping.cases] if everything else [mapping]
+    required = ("player", "ts" if "ts" in mapping.fields else "start")
     for part in parts:
         for target, rule in part.fields.items():
-            if everything or target in _REQUIRED:
+            if everything or target in required:
                 yield from [rule.from_] if rule.from_ else ([path] for path in rule.join or ())
     if everything:
         for condition in (mapping.keep, mapping.skip, *(case.when for case in mapping.cases)):
@@ -83,6 +83,9 @@ def check_present(
         absent = [c for c in needs if not any(_has_root(path, columns) for path in c)]
         if absent:
             raise _absent(log, absent, list(columns))
+        needs = [c for c in needs if not any(matching(path, columns) for path in c)]
+        if not needs:
+            return
     seen: dict[str, None] = {}
     for number, values in enumerate(records):
         needs = [c for c in needs if all(getters[path](values) is NOWHERE for path in c)]

@@ -5,6 +5,7 @@ from bisect import bisect_right
 from collections.abc import Callable
 from decimal import Decimal
 from fnmatch import translate
+from functools import lru_cache
 from typing import Any
 
 from schemas.mapping import Condition, Rule, Value
@@ -38,7 +39,10 @@ def picker(target: str, rule: Rule, locate: Locate) -> Getter:
             pieces = [piece for piece in pieces if piece is not None]
         return None if None in pieces else separator.join(map(as_id, pieces)) or None
 
-    pick = joined if rule.join else first
+    def only(values: Values) -> Any:
+        return _present(getters[0](values), blank)
+
+    pick = joined if rule.join else only if len(getters) == 1 else first
     if rule.split is None or rule.part is None:
         return pick
     mark, index = rule.split, rule.part - (rule.part > 0)
@@ -67,7 +71,7 @@ def converter(target: str, rule: Rule, cells: Cells) -> Reader:
     if target in KEYED:
         return lambda value: _each_member(value, read, blanks(target))
     if rule.bands is None and not rule.values:
-        return read
+        return read if sort_of(target) == "text" else _remembering(read)
     table = {key.strip().casefold(): value for key, value in rule.values.items()}
 
     def convert(value: Any) -> Any:
@@ -77,7 +81,13 @@ def converter(target: str, rule: Rule, cells: Cells) -> Reader:
             value = table.get(_word(value), value if rule.default is None else rule.default)
         return None if value == "" else read(value)
 
-    return convert
+    return _remembering(convert)
+
+
+def _remembering(read: Reader) -> Reader:
+    """Levels, outcomes and even times repeat from row to row."""
+    recent = lru_cache(maxsize=2048)(read)
+    return lambda value: recent(value) if type(value) is str and len(value) < 50 else read(value)
 
 
 def _each_member(value: Any, read: Reader, blank: frozenset[str]) -> Values | None:
