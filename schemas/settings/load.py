@@ -3,7 +3,7 @@
 import difflib
 import re
 import tomllib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -67,10 +67,7 @@ def _assign(tree: dict[str, Any], name: str, text: str, source: str) -> None:
     path = tuple(name.split("."))
     for depth in range(len(path)):
         kind = _child(kind, path[: depth + 1], source)
-    value = _typed(text, kind)
-    for part in reversed(path):
-        value = {part: value}
-    _merge(tree, value, root, (), source)
+    _merge(tree, _nested(path, _typed(text, kind)), root, (), source)
 
 
 def _typed(text: str, kind: inspect.Type) -> Any:
@@ -122,8 +119,27 @@ def _check(tree: dict[str, Any], source: str) -> None:
         msgspec.convert(tree, Settings)
     except msgspec.ValidationError as error:
         problem, _, place = str(error).partition(" - at ")
-        name = re.sub(r".*\$\.?|`", "", place).replace("[...]", ".*")
+        name = re.sub(r".*\$\.?|`", "", place)
+        if "[...]" in name:
+            name = name.replace("[...]", "." + _faulty_entry(tree, name.partition("[...]")[0]), 1)
         raise SettingsError(f"{source}: setting {name}: {problem}") from None
+
+
+def _faulty_entry(tree: dict[str, Any], table: str) -> str:
+    """msgspec doesn't say which entry of a table of names is wrong, so try each alone."""
+    path, entries = table.split("."), tree
+    for part in path:
+        entries = entries[part]
+    for name, entry in entries.items():
+        try:
+            msgspec.convert(_nested(path, {name: entry}), Settings)
+        except msgspec.ValidationError:
+            return name
+    return "*"
+
+
+def _nested(path: Sequence[str], value: Any) -> Any:
+    return {path[0]: _nested(path[1:], value)} if path else value
 
 
 def _hint(name: str, known: Iterable[str]) -> str:

@@ -1,0 +1,52 @@
+import json
+import re
+
+import jsonschema
+import pytest
+
+from playpulse import reference
+from playpulse.simulator import Game, Scenario
+from processors.alerts import raise_alert
+from schemas.json_schema import alert_schema, event_schema
+from schemas.tables.alerts import alert_message
+from tests.cli import ROOT
+from tests.driving import Run
+
+
+def test_the_published_pages_are_current():
+    pages = reference.pages().items()
+    stale = [name for name, text in pages if (reference.FOLDER / name).read_text("utf-8") != text]
+    assert stale == [], "run `make docs`"
+
+
+def test_links_between_pages_lead_somewhere():
+    broken = [
+        (page.name, link)
+        for page in [ROOT / "README.md", *(ROOT / "docs").rglob("*.md")]
+        for link in re.findall(r"\]\((?!http|#)([^)#]+)", page.read_text("utf-8"))
+        if not (page.parent / link).exists()
+    ]
+    assert broken == []
+
+
+def test_the_event_schema_takes_a_games_events():
+    validator = jsonschema.Draft202012Validator(event_schema())
+    validator.check_schema(validator.schema)
+    for event in {e.get("type"): e for e in Game(Scenario(40, 5, 1)).events()}.values():
+        validator.validate(event)
+    validator.validate({"ts": 1772395380.5, "player": 76561198122624102, "unknown": []})
+
+
+@pytest.mark.parametrize("fields", [{"player": 1.5}, {"ts": None}, {"type": "login"}, {"fun": 5}])
+def test_the_event_schema_refuses_what_the_parser_does(fields):
+    event = {"ts": 1772395380, "player": "A"} | fields
+    assert Run().feed([event]).rejects
+    assert not jsonschema.Draft202012Validator(event_schema()).is_valid(event)
+
+
+def test_an_alert_fits_its_schema():
+    world = Run().feed([{"ts": 1772395380, "player": "A"}]).engine.worlds["main"]
+    for player in (world.players.items["A"], None):
+        message = json.loads(alert_message(raise_alert(world, "rule", ["why"], player)))
+        jsonschema.validate(message, alert_schema())
+        assert message["expires"] == "2026-03-01T21:03:00.000Z"
