@@ -87,7 +87,12 @@ def _event_fields() -> str:
     return _markdown(
         ("Field", "Type", "Default", "Meaning"),
         (
-            (f"`{f.name}`", "time" if f.name in TIME_FIELDS else _type(f.type), _default(f), f.meaning)
+            (
+                f"`{f.name}`",
+                "time" if f.name in TIME_FIELDS else _type(f.type),
+                _default(f),
+                f.meaning,
+            )
             for f in declared_fields(Event)
             if f.name not in SET_BY_ENGINE
         ),
@@ -141,7 +146,9 @@ def _default(field: Declared) -> str:
 
 def _markdown(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     lines = (header, ["---"] * len(header), *rows)
-    return "".join("| " + " | ".join(c.replace("|", "\\|") for c in line) + " |\n" for line in lines)
+    return "".join(
+        "| " + " | ".join(c.replace("|", "\\|") for c in line) + " |\n" for line in lines
+    )
 
 
 if __name__ == "__main__":
