@@ -40,7 +40,7 @@ class EnjoymentPrediction(Row, kw_only=True):
     at: Annotated[Time, doc("When they answered")]
     answer: Annotated[int, doc("What they answered, 1 to 4")]
     predicted: Annotated[int | None, doc("The model's class; NULL while it has too few answers")]
-    expected: Annotated[float | None, doc("The mean answer under the model's probabilities")]
+    expected: Annotated[float | None, doc("The answer that it expected, as a number")]
     majority: Annotated[int | None, doc("The commonest answer until then")]
     version: int
 

@@ -1,0 +1,96 @@
+"""A classifier for ordered answers, which makes the most of a few hundred examples."""
+
+from statistics import NormalDist
+from typing import Any
+
+import numpy as np
+from river import base
+
+
+class OrdinalRidge(base.Classifier):
+    """Exact ridge regression on the answer, cut into classes as often as each has been given.
+
+    The likeliest class of a lopsided survey is nearly always the commonest one, which finds no
+    unhappy player. So the scores are taken as normal, and the cuts put at the classes' quantiles.
+    An absent feature is 0.
+
+    Parameters
+    ----------
+    l2
+        The penalty on the squared weights of the standardised features, against the summed error.
+    memory
+        Past this many examples the older ones fade.
+    max_features
+        Further features are ignored.
+
+    >>> model = OrdinalRidge()
+    >>> for deaths, fun in [(9, 1), (6, 2), (3, 3), (0, 4)] * 10:
+    ...     model.learn_one({"deaths": deaths}, fun)
+    >>> [model.predict_one({"deaths": deaths}) for deaths in (9, 6, 3, 0)]
+    [1, 2, 3, 4]
+    """
+
+    def __init__(self, l2: float = 50.0, memory: int = 5_000, max_features: int = 96) -> None:
+        self.l2 = l2
+        self.memory = memory
+        self.max_features = max_features
+        self.examples = 0
+        self.weights: dict[Any, float] = {}
+        self.intercept = 0.0
+        self._shares: dict[int, float] = {}
+        self._cuts: list[float] = []
+        # Of the answer, and then of the features in the order of `weights`.
+        self._means = np.zeros(1)
+        self._covariance = np.zeros((1, 1))
+
+    @property
+    def _multiclass(self) -> bool:
+        return True
+
+    def expected_one(self, x: dict[Any, float]) -> float:
+        """The regression's answer, kept within the classes seen."""
+        lowest, highest = min(self._shares, default=0), max(self._shares, default=0)
+        return float(min(max(self._score(x), lowest), highest))
+
+    def predict_one(self, x: dict[Any, float], **_: Any) -> int | None:
+        if not self._cuts:
+            return max(self._shares, key=self._shares.__getitem__, default=None)
+        score = self._score(x)
+        return sorted(self._shares)[sum(score > cut for cut in self._cuts)]
+
+    def learn_one(self, x: dict[Any, float], y: Any) -> None:
+        new = [name for name in x if name not in self.weights]
+        if new := new[: self.max_features - len(self.weights)]:
+            self.weights |= dict.fromkeys(new, 0.0)
+            self._means = np.pad(self._means, (0, len(new)))
+            self._covariance = np.pad(self._covariance, (0, len(new)))
+        self.examples += 1
+        share = 1 / min(self.examples, self.memory)
+        distance = np.array([y, *(x.get(name, 0.0) for name in self.weights)]) - self._means
+        self._means += share * distance
+        self._covariance = (1 - share) * (self._covariance + share * np.outer(distance, distance))
+        self._shares = {answer: part * (1 - share) for answer, part in self._shares.items()}
+        self._shares[y] = self._shares.get(y, 0.0) + share
+        self._solve(share)
+
+    def _score(self, x: dict[Any, float]) -> float:
+        score, weights = self.intercept, self.weights
+        for name, value in x.items():
+            score += weights.get(name, 0.0) * value
+        return score
+
+    def _solve(self, share: float) -> None:
+        covariance = self._covariance[1:, 1:]
+        deviations = np.sqrt(covariance.diagonal())
+        scales = np.divide(1, deviations, out=np.zeros_like(deviations), where=deviations > 1e-6)
+        penalised = covariance * np.outer(scales, scales) + self.l2 * share * np.eye(len(scales))
+        weights = scales * np.linalg.solve(penalised, scales * self._covariance[0, 1:])
+        self.weights = dict(zip(self.weights, weights.tolist(), strict=True))
+        self.intercept = float(self._means[0] - weights @ self._means[1:])
+
+        self._cuts, below = [], 0.0
+        if (variance := weights @ covariance @ weights) > 1e-18:
+            scores = NormalDist(float(self._means[0]), float(variance) ** 0.5)
+            for answer in sorted(self._shares)[:-1]:
+                below += self._shares[answer]
+                self._cuts.append(scores.inv_cdf(min(max(below, 1e-9), 1 - 1e-9)))
