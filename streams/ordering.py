@@ -10,7 +10,7 @@ from operator import attrgetter
 from typing import Self
 
 import msgspec
-from xxhash import xxh3_128
+from xxhash import xxh3_64_intdigest
 
 from schemas.errors import PlaypulseError
 from schemas.event_parser import time_of
@@ -36,8 +36,27 @@ class Record(msgspec.Struct, array_like=True, gc=False, omit_defaults=True):
 Run = list[tuple[int, int]]
 """The offsets and sizes of blocks whose records are in order."""
 
-_by_time = attrgetter("ts")
+_by_time, _by_line, _payload = attrgetter("ts"), attrgetter("line"), attrgetter("payload")
 _decode_block = msgspec.msgpack.Decoder(list[Record]).decode
+
+
+class Content(msgspec.Struct):
+    """What tells one log from another. The digests are sums, so the order doesn't matter."""
+
+    first: int = 0
+    """A hash of the first record, by which a log that has grown is noticed."""
+    last_line: int = 0
+    received: int = 0
+    """A digest of the records as received."""
+    mapped: int = 0
+    """A digest of the events that the mapping made of them."""
+
+    def add(self, records: list[Record]) -> None:
+        raws = [record.raw or record.payload for record in records]
+        self.first = self.first or xxh3_64_intdigest(raws[0])
+        self.last_line = max(self.last_line, max(map(_by_line, records)))
+        self.received = sum(map(xxh3_64_intdigest, raws), self.received) % 2**64
+        self.mapped = sum(map(xxh3_64_intdigest, map(_payload, records)), self.mapped) % 2**64
 
 
 @dataclass
@@ -45,11 +64,12 @@ class SpooledLog:
     name: str
     records: int = 0
     skipped: int = 0
-    digest: str = ""
-    """Of its records as received."""
-    reading: str = ""
-    """A digest of the events that the mapping made of them."""
+    content: Content = field(default_factory=Content)
     runs: list[Run] = field(default_factory=list)
+
+    @property
+    def digest(self) -> str:
+        return f"{self.content.received:016x}"
 
 
 def to_records(chunk: Chunk, log: int, ts: int = 0) -> list[Record]:
@@ -75,7 +95,6 @@ class Spool:
 
     def add(self, log: Log, progress: Callable[[float | None], None] | None = None) -> SpooledLog:
         spooled = SpooledLog(log.name)
-        received, mapped = xxh3_128(), xxh3_128()
         held: list[Record] = []
         size = last = newest = 0
 
@@ -93,21 +112,17 @@ class Spool:
         for chunk in log.chunks():
             spooled.skipped += chunk.skipped
             if records := to_records(chunk, len(self.logs), last):
-                payloads = b"\n".join([record.payload for record in records]) + b"\n"
-                raws = b"\n".join([record.raw or record.payload for record in records]) + b"\n"
-                mapped.update(payloads)
-                received.update(raws)
+                spooled.content.add(records)
                 spooled.records += len(records)
                 last = records[-1].ts
                 held += records
-                size += max(len(payloads), len(raws)) + RECORD_OVERHEAD * len(records)
+                size += sum([len(r.payload) + len(r.raw or b"") + RECORD_OVERHEAD for r in records])
             if size >= SORT_BYTES:
                 spill()
             if progress is not None:
                 progress(chunk.progress)
         if held:
             spill()
-        spooled.digest, spooled.reading = received.hexdigest(), mapped.hexdigest()
         self.logs.append(spooled)
         return spooled
 
@@ -120,6 +135,21 @@ class Spool:
             groups = [runs[at : at + MERGE_WIDTH] for at in range(0, len(runs), MERGE_WIDTH)]
             runs = [self._write(self._merge(group), 1024) for group in groups]
         return self._merge(runs)
+
+    def content_until(self, log: SpooledLog, line: int) -> Content:
+        """What the log's content was when it ended at this line."""
+        content = Content(log.content.first)
+        for block in self._blocks(itertools.chain.from_iterable(log.runs)):
+            if early := [record for record in block if record.line <= line]:
+                content.add(early)
+        return content
+
+    def drop_until(self, log: SpooledLog, line: int) -> None:
+        """Leave out the log's records up to this line."""
+        log.runs = [
+            self._write((r for r in self._read(run) if r.line > line), 1024) for run in log.runs
+        ]
+        log.records = sum(len(block) for run in log.runs for block in self._blocks(run))
 
     def __enter__(self) -> Self:
         return self
@@ -146,5 +176,7 @@ class Spool:
         return run
 
     def _read(self, run: Run) -> Iterator[Record]:
-        blocks = (_decode_block(os.pread(self._file.fileno(), size, at)) for at, size in run)
-        return itertools.chain.from_iterable(blocks)
+        return itertools.chain.from_iterable(self._blocks(run))
+
+    def _blocks(self, places: Iterable[tuple[int, int]]) -> Iterator[list[Record]]:
+        return (_decode_block(os.pread(self._file.fileno(), size, at)) for at, size in places)

@@ -63,6 +63,8 @@ def replay(
 def _print_notices(summary: Summary) -> None:
     for name in summary.already_replayed:
         click.echo(f"Left out {name}: its content has been replayed already.", err=True)
+    for name in summary.continued:
+        click.echo(f"Left out the beginning of {name}: it has been replayed already.", err=True)
     if summary.resumed_after:
         click.echo(f"Resumed after {summary.resumed_after:,} records.", err=True)
     if summary.settings_changed:

@@ -9,6 +9,7 @@ from processors.engine import Engine
 from schemas.errors import PlaypulseError
 from schemas.settings import Analysis
 from sinks.store import Store, encode_lines
+from streams.ordering import Content
 
 FORMAT = 1
 RECORDS_PER_INSERT = 20_000
@@ -29,8 +30,7 @@ class Progress(msgspec.Struct):
     format: int = FORMAT
     generation: int = 0
     """State records of a later generation are left from a checkpoint that never completed."""
-    finished: dict[str, str] = {}
-    """The `reading` of each finished log, by its digest."""
+    finished: list[Content] = []
     unfinished: Unfinished | None = None
 
 

@@ -12,7 +12,7 @@ from schemas.errors import PlaypulseError
 from schemas.settings import Analysis, Settings
 from sinks.background import BackgroundInserts
 from sinks.store import Store
-from streams.ordering import Spool, SpooledLog
+from streams.ordering import Content, Spool, SpooledLog
 from streams.replay.checkpoint import Checkpoint, Unfinished
 from streams.replay.feed import feed
 from streams.replay.summary import Summary
@@ -56,7 +56,7 @@ def replay(spool: Spool, store: Store, settings: Settings, report: Report) -> Su
     checkpoint.progress.unfinished = None
     # A log that gave nothing may be tried again, with a mended mapping.
     if summary.accepted or summary.resumed_after:
-        checkpoint.progress.finished |= {log.digest: log.reading for log in logs}
+        checkpoint.progress.finished += [log.content for log in logs]
     checkpoint.save(engine)
     checkpoint.prune()
     return summary
@@ -65,7 +65,7 @@ def replay(spool: Spool, store: Store, settings: Settings, report: Report) -> Su
 def dry_run(spool: Spool, settings: Settings, report: Report) -> Summary:
     """Count what a replay into an empty store would, and store nothing."""
     summary = Summary()
-    logs = _new_logs(spool, {}, summary)
+    logs = _new_logs(spool, [], summary)
     total = sum(log.records for log in logs)
     engine = Engine(_without_models(settings.analysis()))
     for _ in feed(engine, spool.records(logs), spool.logs, _now(), summary):
@@ -73,26 +73,40 @@ def dry_run(spool: Spool, settings: Settings, report: Report) -> Summary:
     return summary
 
 
-def _new_logs(spool: Spool, finished: dict[str, str], summary: Summary) -> list[SpooledLog]:
-    logs, known = [], dict(finished)
+def _new_logs(spool: Spool, finished: list[Content], summary: Summary) -> list[SpooledLog]:
+    logs, known = [], list(finished)
     for log in spool.logs:
-        if log.records and log.digest in known:
-            if known[log.digest] != log.reading:
-                raise PlaypulseError(
-                    f"{log.name} was replayed into this store through another mapping, and would "
-                    "count twice: use another store, or --replace to empty this one"
-                )
-            summary.already_replayed.append(log.name)
-            continue
+        if earlier := _replayed_part(spool, log, known):
+            if earlier.received == log.content.received:
+                summary.already_replayed.append(log.name)
+                continue
+            summary.continued.append(log.name)
+            spool.drop_until(log, earlier.last_line)
         summary.skipped = summary.read = summary.skipped + log.skipped
         if log.records:
-            known[log.digest] = log.reading
+            known.append(log.content)
             logs.append(log)
     return logs
 
 
+def _replayed_part(spool: Spool, log: SpooledLog, finished: list[Content]) -> Content | None:
+    """The longest finished log that this one equals or begins with."""
+    for earlier in sorted(finished, key=lambda content: -content.last_line):
+        part = log.content
+        if earlier.first == part.first and earlier.last_line < part.last_line:
+            part = spool.content_until(log, earlier.last_line)
+        if earlier.received in (part.received, log.content.received):
+            if earlier.mapped not in (part.mapped, log.content.mapped):
+                raise PlaypulseError(
+                    f"{log.name} was replayed into this store through another mapping, and would "
+                    "count twice: use another store, or --replace to empty this one"
+                )
+            return earlier
+    return None
+
+
 def _begin(checkpoint: Checkpoint, logs: Sequence[SpooledLog], options: object) -> Unfinished:
-    identity = xxh3_128_hexdigest(msgspec.json.encode(([log.reading for log in logs], options)))
+    identity = xxh3_128_hexdigest(msgspec.json.encode(([log.content for log in logs], options)))
     run = checkpoint.progress.unfinished
     if run is None:
         run = Unfinished(identity, [log.name for log in logs], _now())

@@ -31,6 +31,8 @@ class Summary(msgspec.Struct):
     rejects: dict[str, Rejects] = {}
     already_replayed: list[str] = []
     """Logs whose content the store has, which were left out."""
+    continued: list[str] = []
+    """Logs that have grown since they were replayed. Only their new records were read."""
     resumed_after: int = 0
     """Records that an interrupted run had stored, which are not counted again."""
     settings_changed: bool = False

@@ -60,6 +60,15 @@ def test_daily_archives_give_the_result_of_one_run_and_a_repeat_changes_nothing(
     assert contents(store) == whole
 
 
+def test_a_log_that_has_grown_is_read_from_where_it_ended(store, write):
+    lines = [orjson.dumps({"ts": at(minute), "player": "A"}) + b"\n" for minute in range(9)]
+    accepted = [
+        replay_here(store, write("log.jsonl", lines[:end])).accepted for end in (2, 5, 9, 5)
+    ]
+    assert accepted == [2, 3, 4, 0]
+    assert store.query("SELECT tasks FROM sessions").rows == [[9]]
+
+
 @pytest.mark.parametrize("step", ["between checkpoints", "inside a checkpoint"])
 def test_an_interrupted_replay_resumes(store, write, lines, monkeypatch, step):
     log = write("all.jsonl", lines)
