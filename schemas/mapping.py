@@ -13,7 +13,8 @@ Condition = dict[str, list[Value]]
 """It holds when each column has one of its values. `*` in a value stands for any text,
 and by itself for any value."""
 
-Unit = Literal["ns", "us", "ms", "s", "min", "h", "d"]
+Unit = Literal["ns", "us", "ms", "s", "min", "h", "d", "spreadsheet"]
+"""`spreadsheet` is days since 30 December 1899, in the log's time zone."""
 
 
 class Strict(msgspec.Struct, forbid_unknown_fields=True, kw_only=True):

@@ -138,7 +138,7 @@ def _rule(target: str, column: Column, columns: Sequence[Column]) -> str:
         table = ", ".join(f'{_quoted(v)} = "{_outcome(v)}"' for v in sorted(column.values))
         return f"{{ from = {path}, values = {{ {table} }} }}"
     if target == "duration":
-        long = all(v.isdigit() and int(v) > 43_200 for v, _ in column.values.most_common(9))
+        long = all(v.isdecimal() and int(v) > 43_200 for v, _ in column.values.most_common(9))
         unit = "min" if "min" in name else "ms" if name.endswith("ms") or long else "s"
         return f'{{ from = {path}, unit = "{unit}" }} # check the unit'
     if target == "group" and "team" in name:

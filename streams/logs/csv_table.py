@@ -159,6 +159,7 @@ class _Lookahead:
 
 def _dialect(top: list[str], delimiter: str | None) -> tuple[str, str, str | None]:
     sample = "\n".join(line[:2_000] for line in top if line.strip())[:16_000].replace("\0", "")
+    sample = sample.encode(errors="replace").decode()
     with warnings.catch_warnings(action="ignore"):
         found = clevercsv.Detector().detect(sample + "\n", delimiters=delimiter or ",;\t|")
     found = found or clevercsv.dialect.SimpleDialect("", "", "")
@@ -169,7 +170,7 @@ def _dialect(top: list[str], delimiter: str | None) -> tuple[str, str, str | Non
 
 def _header_place(rows: list[list[str]], expected: Sequence[str]) -> int:
     names = {loosely(name) for path in expected for name in (path, path.partition(".")[0])}
-    known = [len(names & {loosely(cell[:200]) for cell in row[:MAX_COLUMNS]}) for row in rows]
+    known = [len(names & {loosely(cell) for cell in row[:MAX_COLUMNS]}) for row in rows]
     if max(known, default=0) > 1:
         return known.index(max(known))
     filled = [sum(1 for cell in row if cell.strip()) for row in rows]

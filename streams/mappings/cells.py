@@ -2,8 +2,9 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Callable
-from datetime import date, datetime, timedelta, tzinfo
+from datetime import UTC, date, datetime, timedelta, tzinfo
 from decimal import Decimal
 from typing import Any
 from zoneinfo import ZoneInfo
@@ -11,7 +12,7 @@ from zoneinfo import ZoneInfo
 import msgspec
 
 from schemas.mapping import Rule
-from schemas.time import to_millis, to_text
+from schemas.time import DAY, to_millis, to_text
 from streams.mappings.numbers import Numbers
 from streams.mappings.targets import sort_of
 from streams.mappings.times import Times
@@ -22,6 +23,7 @@ Reader = Callable[[Any], Any]
 SECONDS = {"ns": 1e-9, "us": 1e-6, "ms": 1e-3, "s": 1, "min": 60, "h": 3600, "d": 86400}
 IDS = ("player", "account", "id", "group", "partner")
 
+_SPREADSHEET_DAY_0 = datetime(1899, 12, 30, tzinfo=UTC)
 _NOTHING = frozenset(("", "NULL", "null", "\\N", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan"))
 _NO_TEXT = _NOTHING | {"NA", "None"}
 _NO_VALUE = _NO_TEXT | {"-", "\u2013", "\u2014", "?", "NaT", "na", "none", "Null", "nil"}
@@ -91,7 +93,7 @@ class Cells:
             zone = ZoneInfo(rule.time_zone or self._time_zone)
             return lambda value: self._millis(value, rule, zone)
         if sort == "word":
-            return lambda value: as_text(value).lower()
+            return lambda value: unicodedata.normalize("NFKC", as_text(value)).lower()
         if sort == "text":
             return _as_player if target == "player" else as_id if target in IDS else as_text
         read: Reader = (lambda v: self._seconds(v, rule)) if sort == "duration" else self.number
@@ -129,6 +131,9 @@ class Cells:
             value = self._times.read(value, zone)
         elif not rule.unit and _COMPACT.fullmatch(digits := str(value)):
             value = self._times.read(f"{digits[:8]}T{digits[8:] or '00'}", zone)
+        elif rule.unit == "spreadsheet":
+            value = _SPREADSHEET_DAY_0 + timedelta(milliseconds=round(self.number(value) * DAY))
+            value = value.replace(tzinfo=zone)
         else:
             return self._epoch(value, rule)
         return to_millis(value if value.tzinfo else value.replace(tzinfo=zone))
@@ -139,6 +144,10 @@ class Cells:
             raise ValueError("a spreadsheet has rounded this time: export the column as text")
         number = self.number(value)
         if rule.unit is None:
+            if 36_526 <= number < 73_051:
+                raise ValueError(
+                    'if this counts days as a spreadsheet does, give the field unit = "spreadsheet"'
+                )
             return to_millis(number)
         return math.floor(Decimal(str(number)) * Decimal(str(SECONDS[rule.unit])) * 1000)
 

@@ -77,6 +77,7 @@ def _check_rule(target: str, rule: Rule) -> None:
         "`bands` must rise": rule.bands is not None and rule.bands != sorted(set(rule.bands)),
         "`scale` and `round` are for numbers": (rule.scale or rule.round) and not numeric,
         "`unit` is for times and durations": rule.unit and sort not in ("time", "duration"),
+        "the unit `spreadsheet` is for times": rule.unit == "spreadsheet" and sort != "time",
         "`format` and `time_zone` are for times": (rule.format or rule.time_zone)
         and sort != "time",
     }

@@ -1,5 +1,6 @@
 """Finding a mapping file or a preset."""
 
+import os
 import re
 from fnmatch import fnmatch
 from pathlib import Path
@@ -41,9 +42,11 @@ class MappingFile:
 
 
 def _find(name: str, folder: Path) -> Path:
-    if name.lower() in preset_names() and not (folder / name).is_file():
+    if "\0" in name:
+        raise SettingsError(f"{name!r} cannot be a file's name")
+    if name.lower() in preset_names() and not os.path.isfile(folder / name):  # noqa: PTH113
         return PRESETS / f"{name.lower()}.toml"
-    if not re.search(r"[./\\]", name) and not (folder / name).exists():
+    if not re.search(r"[./\\]", name) and not os.path.exists(folder / name):  # noqa: PTH110
         presets = ", ".join(preset_names())
         raise SettingsError(f"{name} is neither a mapping file nor a preset: {presets}")
     return folder / name

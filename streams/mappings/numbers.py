@@ -18,6 +18,8 @@ _SHAPES = {
     )
     for mark, others in ((".", ",' \u00a0\u202f\u2019"), (",", ".' \u00a0\u202f\u2019"))
 }
+_LOOKALIKES = {wide: wide - 0xFEE0 for wide in range(0xFF0B, 0xFF1A)} | {0x2212: ord("-")}
+_ACCOUNTANTS_MINUS = re.compile(r"\((.+)\)|(.+)-")
 _TRUTH = {"true": 1, "false": 0}
 
 
@@ -35,7 +37,9 @@ class Numbers:
             return int(text)
         if (truth := _TRUTH.get(text.lower())) is not None:
             return truth
-        text = text.replace("\u2212", "-")
+        text = _plainly(text)
+        if _PLAIN.fullmatch(text):
+            return int(text)
         marks = self._stated or (self._settled if _EITHER.fullmatch(text) else _marks(text))
         if not marks or len(text) > 60 or not _SHAPES[marks[0]].fullmatch(text):
             raise ValueError("not a number")
@@ -49,7 +53,8 @@ class Numbers:
     def _settled(self) -> str:
         proof: dict[str, str] = {}
         unclear: dict[str, str] = {}
-        for line, text in self._texts():
+        for line, written in self._texts():
+            text = _plainly(written)
             if _EITHER.fullmatch(text):
                 unclear.setdefault(text[-4], f"{text} on line {line}")
             elif len(marks := _marks(text)) == 1:
@@ -64,6 +69,16 @@ class Numbers:
             f"{self._log}: {example} could be a fraction or a number of thousands{both}. "
             'Set decimal = "." or decimal = "," under [input] in a mapping file'
         )
+
+
+def _plainly(text: str) -> str:
+    """
+    >>> _plainly("(1.5)"), _plainly("1.5-"), _plainly("\\u2212\\uff17")
+    ('-1.5', '-1.5', '-7')
+    """
+    text = text.translate(_LOOKALIKES)
+    negative = _ACCOUNTANTS_MINUS.fullmatch(text)
+    return f"-{negative[1] or negative[2]}" if negative else text
 
 
 def _marks(text: str) -> str:

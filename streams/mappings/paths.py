@@ -21,10 +21,12 @@ def loosely(name: str) -> str:
     >>> loosely(" Session Start") == loosely("session_start") == loosely("sessionStart")
     True
     """
+    return _folded(name) if len(name) <= 200 else name
+
+
+@lru_cache(maxsize=8192)
+def _folded(name: str) -> str:
     return re.sub(r"[^\w.]|_", "", unicodedata.normalize("NFKC", name).casefold()) or name
-
-
-_recent = lru_cache(maxsize=4096)(loosely)
 
 
 def matching(name: str, columns: Sequence[str]) -> list[str]:
@@ -54,9 +56,9 @@ def find(node: Any, path: str) -> Any:
     for key, rest in ways:
         if key in node:
             return find(node[key], rest) if rest else node[key]
-    names = {_recent(key) if len(key) < 100 else key: key for key in node}
+    names = {loosely(key): key for key in node}
     for key, rest in ways:
-        if (name := names.get(_recent(key))) is not None:
+        if (name := names.get(loosely(key))) is not None:
             return find(node[name], rest) if rest else node[name]
     return NOWHERE
 

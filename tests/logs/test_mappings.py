@@ -141,6 +141,8 @@ def test_a_table_without_a_mapping_points_to_inspect(read):
     ("mapping", "message"),
     [
         ("version = 2", "version 1"),
+        ("version =\u00a01", "no-break space"),
+        ("extends = \u201cga4\u201d", "left double quotation mark"),
         ("[fields", "not valid TOML"),
         ('[feilds]\nplayer = "u"', "unknown key feilds; did you mean fields"),
         ('player = "u"', r"player belongs under \[fields\]"),
@@ -176,9 +178,10 @@ def test_a_missing_mapping_file_is_named():
         open_logs(["-"], "absent.toml")
 
 
+@pytest.mark.parametrize("ends", ["\r\n", "\r"])
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
-def test_a_mapping_as_notepad_saves_it(tmp_path, encoding):
+def test_a_mapping_as_notepad_saves_it(tmp_path, encoding, ends):
     (tmp_path / "log").write_text(f"Spieler Ä,t\np,{T}\n")
-    text = BASE.replace('"u"', '"spieler ä"').replace("\n", "\r\n")
+    text = BASE.replace('"u"', '"spieler ä"').replace("\n", ends)
     (tmp_path / "m.toml").write_bytes(text.encode(encoding))
     assert read_logs(tmp_path / "log", mapping=tmp_path / "m.toml").column("player") == ["p"]

@@ -50,6 +50,13 @@ def test_spellings_of_one_time(read, text):
     assert read(times(text)).column("ts") == [at("2026-03-21T20:03")]
 
 
+def test_a_spreadsheets_day_numbers_are_read_only_when_the_mapping_says_so(read):
+    log = times("46102.8354166667")
+    assert 'unit = "spreadsheet"' in read(log).rejects[0].detail
+    mapping = 'fields = { player = "player", ts = { from = "ts", unit = "spreadsheet" } }'
+    assert read(log, mapping).column("ts") == [at("2026-03-21T20:03")]
+
+
 def test_midnight_noon_and_bare_dates(read):
     result = read(times("3/21/2026 12:00 AM", "3/21/2026 12:00 PM", "2026-03-21", "20260321"))
     assert [ts - at("2026-03-21T00:00") for ts in result.column("ts")] == [0, 43_200_000, 0, 0]
@@ -106,6 +113,7 @@ def test_a_stated_order(read, order, date):
         (["1.234", "1.234.567"], [1234, 1234567]),
         (["1.234,5", "-2"], [1234.5, -2]),
         (["1'234.5", "\u22122", "+3", "1e3", ".5"], [1234.5, -2, 3, 1000, 0.5]),
+        (["(1.5)", "2-", "\uff11\uff12\uff0e\uff15"], [-1.5, -2, 12.5]),
         (["12,34,567"], [1234567]),
         (["NA", "null", "#N/A", "-", "NaN", "\\N", ""], [None] * 7),
     ],
