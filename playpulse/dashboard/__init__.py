@@ -1,0 +1,1 @@
+"""The web app over a store: its pages, and the JSON API behind them."""

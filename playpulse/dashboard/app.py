@@ -1,0 +1,94 @@
+"""The web app: the pages that are found, their API, and the rules for every answer."""
+
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+import msgspec
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from fastapi.staticfiles import StaticFiles
+from starlette.middleware.gzip import GZipMiddleware
+from starlette.middleware.trustedhost import TrustedHostMiddleware
+
+from playpulse.dashboard.access import Access
+from playpulse.dashboard.api import Api
+from playpulse.dashboard.pages import STATIC, find_pages
+from playpulse.dashboard.shell import shell_routes
+from playpulse.dashboard.source import Source
+from schemas.errors import PlaypulseError, SettingsError
+
+HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
+        "font-src 'self'; connect-src 'self'; form-action 'self'; base-uri 'none'; "
+        "frame-ancestors 'none'"
+    ),
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "same-origin",
+}
+
+
+def create_app(source: Source, hosts: list[str] | None) -> FastAPI:
+    """With `hosts`, requests for any other name are refused, which defeats DNS rebinding."""
+    app = FastAPI(
+        title="playpulse",
+        version="1",
+        description="Read-only. Times are RFC 3339 in UTC, ids are strings, undefined is null.",
+        openapi_url="/api/openapi.json",
+        docs_url=None,
+        redoc_url=None,
+    )
+    app.state.source = source
+    access = Access(source.web)
+    pages, apis = find_pages()
+    for api in apis:
+        app.include_router(api)
+    _document(app.openapi(), apis)
+    app.include_router(shell_routes(pages, access, source.web), include_in_schema=False)
+    app.mount("/static", StaticFiles(directory=STATIC))
+
+    app.exception_handler(PlaypulseError)(_explain_failure)
+    app.exception_handler(RequestValidationError)(_explain_parameter)
+    app.add_middleware(GZipMiddleware, compresslevel=3)
+    app.middleware("http")(access.guard)
+    if hosts is not None:
+        app.add_middleware(TrustedHostMiddleware, allowed_hosts=hosts, www_redirect=False)
+    app.middleware("http")(_add_headers)
+    return app
+
+
+def _document(openapi: dict[str, Any], apis: list[Api]) -> None:
+    """Add what FastAPI can't see: the answers, which are msgspec types, and the tokens."""
+    answers = {path: kind for api in apis for path, kind in api.answers.items()}
+    schemas, named = msgspec.json.schema_components(
+        answers.values(), ref_template="#/components/schemas/{name}"
+    )
+    for path, schema in zip(answers, schemas, strict=True):
+        responses = openapi["paths"][path]["get"]["responses"]
+        responses["200"]["content"] = {"application/json": {"schema": schema}}
+    failure = {"type": "object", "properties": {"detail": {"type": "string"}}}
+    openapi["components"] = {
+        "schemas": named | {"HTTPValidationError": failure},
+        "securitySchemes": {"token": {"type": "http", "scheme": "bearer"}},
+    }
+    openapi["security"] = [{"token": []}, {}]
+
+
+async def _add_headers(
+    request: Request, answer: Callable[[Request], Awaitable[Response]]
+) -> Response:
+    response = await answer(request)
+    response.headers.update(HEADERS)
+    is_static = request.scope["path"].startswith("/static/")
+    response.headers["Cache-Control"] = "no-cache" if is_static else "no-store"
+    return response
+
+
+async def _explain_failure(_: Request, error: PlaypulseError) -> Response:
+    return JSONResponse({"detail": str(error)}, 422 if isinstance(error, SettingsError) else 503)
+
+
+async def _explain_parameter(_: Request, error: RequestValidationError) -> Response:
+    faults = dict.fromkeys(f"{fault['loc'][1]}: {fault['msg']}" for fault in error.errors())
+    return JSONResponse({"detail": "; ".join(faults)}, 422)

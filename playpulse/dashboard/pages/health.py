@@ -1,0 +1,37 @@
+"""Whether the events are arriving as they should."""
+
+from playpulse.dashboard.api import Api, OnServer, Reader
+from playpulse.dashboard.pages import Page
+from playpulse.reports import feed_health
+from playpulse.reports.scope import Rows
+
+PAGES = [
+    Page(
+        "health",
+        "Health",
+        "Whether events arrive on time, and which were turned away.",
+        order=90,
+        icon="M3 12h4l3-8 4 16 3-8h4",
+        filters=("server",),
+        live=True,
+    )
+]
+api = Api("Health")
+
+
+@api.answer("/health/arrivals")
+def arrivals(store: Reader, scope: OnServer) -> Rows:
+    """Each `hour` of the last 48: `events`, `late`, and `median_delay` and `p99_delay` (s)."""
+    return feed_health.hourly_arrivals(store, scope)
+
+
+@api.answer("/health/dead-letters")
+def dead_letters(store: Reader) -> Rows:
+    """Each `cause`, with its `records` and the `origin` and `reason` of the `newest`."""
+    return feed_health.rejects_by_cause(store)
+
+
+@api.answer("/health/busiest")
+def busiest(store: Reader, scope: OnServer) -> Rows:
+    """The ten ids with most `events` in the last 24 hours, and their `share` of all."""
+    return feed_health.busiest_ids(store, scope)

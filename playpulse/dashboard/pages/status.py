@@ -1,0 +1,63 @@
+"""What every page asks first, and the page that documents the API."""
+
+import time
+from datetime import date
+from typing import Annotated
+
+import msgspec
+
+from playpulse.dashboard.api import Api, Reader, TheGame, TheSource
+from playpulse.dashboard.pages import Page
+from playpulse.reports.scope import day_date, tag_values
+from schemas.fields import doc
+from schemas.time import SECOND, to_text
+
+PAGES = [
+    Page(
+        "reference",
+        "API",
+        "Everything on these pages, as JSON for your own programs.",
+        order=99,
+        icon="M8 7l-5 5 5 5M16 7l5 5-5 5M13.5 5l-3 14",
+    )
+]
+api = Api("Status")
+
+
+class Status(msgspec.Struct):
+    servers: list[str]
+    newest: Annotated[str | None, doc("The newest event's time: the present, for every answer")]
+    age_seconds: Annotated[float | None, doc("How long ago that was, by the wall clock")]
+    first_day: date | None
+    today: date | None
+    timezone: str
+    day_starts_at: str
+    horizon_days: int
+    currency: str
+    writer: Annotated[str | None, doc("What fills the store")]
+    demo_progress: Annotated[float | None, doc("The share of the demo that has streamed in")]
+
+
+@api.answer("/status")
+def status(store: Reader, game: TheGame, source: TheSource) -> Status:
+    """How fresh the store is, and the day boundary, horizon and currency of every figure."""
+    filled = game.now > 0
+    return Status(
+        servers=game.servers,
+        newest=to_text(game.now) if filled else None,
+        age_seconds=max(time.time() - game.now / SECOND, 0) if filled else None,
+        first_day=day_date(game.calendar.day(game.began)) if filled else None,
+        today=day_date(game.today) if filled else None,
+        timezone=game.day.timezone,
+        day_starts_at=game.day.starts_at,
+        horizon_days=game.horizon_days,
+        currency=game.currency,
+        writer=store.notes().get("writer") or None,
+        demo_progress=source.demo_progress,
+    )
+
+
+@api.answer("/tags")
+def tags(store: Reader) -> dict[str, list[str]]:
+    """The commonest tags, each with its commonest values."""
+    return tag_values(store)

@@ -1,0 +1,50 @@
+// The JSON API, and the page's address, which holds every choice so that links can be shared.
+
+export const status = {};
+
+export function url(path, params = {}) {
+  const pairs = Object.entries(params).flatMap(([name, value]) =>
+    [value].flat().filter((one) => one != null && one !== "").map((one) => [name, one]));
+  return pairs.length ? `${path}?${new URLSearchParams(pairs)}` : path;
+}
+
+const pending = new Map();
+
+/** Panels that ask the same thing at once share one request, so they must not change its answer. */
+export function get(path, params) {
+  const address = url(`/api${path}`, params);
+  if (!pending.has(address)) pending.set(address, ask(address).finally(() => pending.delete(address)));
+  return pending.get(address);
+}
+
+async function ask(address) {
+  const response = await fetch(address).catch(() => {
+    throw new Error("The dashboard's server is not answering.");
+  });
+  if (response.status === 401) location.reload();
+  if (response.ok) return response.json();
+  const failure = await response.json().catch(() => ({ detail: response.statusText }));
+  throw new Error(failure.detail);
+}
+
+export const choice = (name) => new URLSearchParams(location.search).get(name);
+export const choices = (name) => new URLSearchParams(location.search).getAll(name);
+
+/** Put choices in the address, and reload the panels. Lists return to their first page. */
+export function choose(changes) {
+  const names = [...new URLSearchParams(location.search).keys()];
+  const kept = names.filter((name) => !name.endsWith("offset")).map((name) => [name, choices(name)]);
+  history.replaceState(null, "", url(location.pathname, { ...Object.fromEntries(kept), ...changes }));
+  dispatchEvent(new Event("choice"));
+}
+
+const PARAMETERS = { server: ["server"], dates: ["from", "to", "days"], tags: ["tag"] };
+
+/** The chosen filters as parameters: those of this page, or those that a link lists. */
+export function filters(of = document.querySelector("main")) {
+  const names = of.dataset.filters.split(" ").flatMap((filter) => PARAMETERS[filter] ?? []);
+  return Object.fromEntries(names.map((name) => [name, choices(name)]));
+}
+
+/** On a player's page, the parameters that name them. */
+export const thePlayer = () => ({ server: choice("server"), player: choice("player") });

@@ -1,0 +1,116 @@
+// Lines, bars and bands over one axis, with a unit, a key, a tooltip and a table of the values.
+
+import { canvas, paint } from "./canvas.js";
+import { el } from "./dom.js";
+import { table } from "./figures.js";
+import * as format from "./format.js";
+
+export const PALETTE = ["blue", "teal", "amber", "rose", "sky", "faint"];
+
+/**
+ * `x` lists the places on the axis, `label` names one, and `heading` does so in full. They are
+ * evenly spaced unless `scale` is "time" or "value". `value` formats the values, in `unit`.
+ * A series has a `name` and `values`, and may have a `type` (line, area, bar, dots, band), a `color`
+ * (or one for each bar), `dashed` and `stack`. A band's values are `[low, high]`.
+ * `marks` are `{ x, text }`, and `detail` adds a line to the tooltip at an index.
+ */
+export function chart(spec) {
+  const { title, unit, x, xName, label = String, heading = label, value = format.number, height = 220 } = spec;
+  const series = spec.series
+    .filter((one) => one && one.values.some((point) => point != null))
+    .map((one, at) => ({ type: "line", color: PALETTE[at % PALETTE.length], ...one }));
+  const shown = (one, at) => (Array.isArray(one.values[at])
+    ? one.values[at].map(value).join(" to ") : value(one.values[at]));
+
+  const tip = ([{ dataIndex: at }]) => el("div.tip",
+    el("strong", heading(x[at])),
+    series.map((one) => one.values[at] != null && [key(one, at), el("span.number", shown(one, at))]),
+    spec.detail?.(at) && el("p.muted", spec.detail(at)));
+  const drawing = canvas([title, unit].filter(Boolean).join(", "),
+    () => option({ ...spec, label, value, series }, tip));
+
+  let values;
+  const swap = el("button.plain", {
+    type: "button",
+    onclick() {
+      values ??= table([...x.keys()], [
+        [xName ?? "", (at) => heading(x[at])],
+        ...series.map((one) => [one.name, (at) => shown(one, at), "number"]),
+      ], { tall: true });
+      const [from, to] = drawing.isConnected ? [drawing, values] : [values, drawing];
+      from.replaceWith(to);
+      swap.textContent = to === values ? "Chart" : "Table";
+      swap.toggleAttribute("data-reading", to === values);
+    },
+  }, "Table");
+
+  return el("figure.chart", { "--height": `${height}px` },
+    el("figcaption", el("div", title && el("h3", title), unit), series.length > 1 && series.map((one) => key(one, 0)), swap),
+    drawing);
+}
+
+const colorAt = (one, at) => (Array.isArray(one.color) ? one.color[at] : one.color);
+
+function key(one, at) {
+  const look = one.dashed ? "dashed" : one.type;
+  return el("span.key", el(`i.${look}`, { "--fill": `var(--${colorAt(one, at)})` }), one.name);
+}
+
+function option({ x, xName, scale, label, value, series, min, max, whole, marks = [] }, tip) {
+  const text = { color: paint("muted"), fontSize: 11 };
+  const line = { lineStyle: { color: paint("line") } };
+  const place = (values) => (scale ? values.map((point, at) => [x[at], point]) : values);
+  const drawn = series.flatMap((one) => draw(one, place));
+  const markLine = {
+    silent: true, symbol: "none",
+    lineStyle: { color: paint("rose"), type: [3, 3] },
+    label: { color: paint("bad"), fontSize: 11, distance: 2, formatter: (mark) => mark.name },
+    data: marks.map((mark) => ({ xAxis: scale ? mark.x : x.indexOf(mark.x), name: mark.text })),
+  };
+  return {
+    grid: { left: 2, right: 8, top: marks.length ? 22 : 12, bottom: xName ? 20 : 2, outerBoundsMode: "same", outerBoundsContain: "axisLabel" },
+    tooltip: { trigger: "axis", formatter: tip, axisPointer: { lineStyle: { color: paint("faint") } } },
+    xAxis: {
+      type: scale ?? "category",
+      data: scale ? undefined : x.map(label),
+      boundaryGap: scale ? undefined : series.some((one) => one.type === "bar") || x.length < 3,
+      name: xName, nameLocation: "middle", nameGap: 25, nameTextStyle: text,
+      axisLine: { ...line, onZero: false }, axisTick: { show: false }, splitLine: { show: false },
+      axisLabel: { ...text, hideOverlap: true, textMargin: [0, 8], formatter: scale && ((at) => label(at)) },
+    },
+    yAxis: {
+      min, max, splitNumber: 3, minInterval: whole ? 1 : undefined, splitLine: line,
+      axisLabel: { ...text, formatter: (at) => (Math.abs(at) >= 1e4 ? format.compact(at) : value(at)) },
+    },
+    series: drawn.map((one, at) => (at ? one : { ...one, markLine })),
+  };
+}
+
+function draw({ name, type, values, color, dashed, stack }, place) {
+  const base = { stack: stack ? "all" : undefined, emphasis: { disabled: true }, data: place(values) };
+  if (Array.isArray(color)) {
+    const data = values.map((value, at) => ({ value, itemStyle: { color: paint(color[at]) } }));
+    return { ...base, type: "bar", data, barCategoryGap: "18%", itemStyle: { borderRadius: [3, 3, 0, 0] } };
+  }
+  base.color = paint(color);
+  if (type === "bar") {
+    const roomy = values.length <= 100;
+    const itemStyle = { borderRadius: roomy && !stack ? [3, 3, 0, 0] : 0 };
+    return { ...base, type, itemStyle, barMaxWidth: 40, barGap: "10%", barCategoryGap: roomy ? "28%" : "12%" };
+  }
+  if (type === "dots") return { ...base, type: "scatter", symbolSize: 7 };
+  if (type === "band") {
+    const edge = { ...base, type: "line", stack: name, stackStrategy: "all", symbol: "none", lineStyle: { opacity: 0 } };
+    return [
+      { ...edge, data: place(values.map((range) => range?.[0])) },
+      { ...edge, data: place(values.map((range) => range && range[1] - range[0])), areaStyle: { opacity: 0.16 } },
+    ];
+  }
+  // A point with no neighbour has no line to show it.
+  const alone = (_, { dataIndex: at }) => (values[at - 1] == null && values[at + 1] == null ? 6 : 0);
+  return {
+    ...base, type: "line", symbol: "circle", symbolSize: alone, showAllSymbol: true,
+    lineStyle: { width: dashed || stack ? 1.25 : 2, type: dashed ? [4, 3] : "solid" },
+    areaStyle: type === "area" ? { opacity: stack ? 0.45 : 0.1 } : undefined,
+  };
+}

@@ -1,0 +1,76 @@
+// Tables, headline figures and the small marks that go in them.
+
+import { url } from "./api.js";
+import { el, prose } from "./dom.js";
+import * as format from "./format.js";
+
+/** A column is `[heading, row => cell, "number" | "wrap"]`. A `tall` table scrolls. */
+export function table(rows, columns, { tall = false, chosen = () => false } = {}) {
+  return el(`div.scroll.${tall ? "tall" : ""}`, { tabindex: tall && 0 }, el("table",
+    el("thead", el("tr", columns.map(([heading, , kind = ""]) => el(`th.${kind}`, { scope: "col" }, heading)))),
+    el("tbody", rows.map((row) => el(`tr.${chosen(row) ? "chosen" : ""}`,
+      columns.map(([, cell, kind = ""]) => el(`td.${kind}`, cell(row) ?? el("span.muted", format.DASH))))))));
+}
+
+/** Only the columns that have something in them. */
+export const filled = (rows, columns) =>
+  columns.filter(([, cell]) => rows.some((row) => ![null, undefined, "", format.DASH].includes(cell(row))));
+
+/** Each is `[label, value, note]`. */
+export function stats(...figures) {
+  return el("dl.stats", figures.filter(Boolean).map(([label, value, note]) =>
+    el("div.stat", el("dt", label), el("dd.value", value ?? format.DASH), note && el("dd.note", note))));
+}
+
+/** Each is `[label, value]`. Those with no value are left out. */
+export function facts(...pairs) {
+  const known = pairs.filter(([, value]) => value != null && value !== "" && value !== false);
+  return el("dl.facts", known.map(([label, value]) => [el("dt", label), el("dd", value)]));
+}
+
+export function empty(title, advice) {
+  return el("div.empty", el("strong", title), advice && el("p", prose(advice)));
+}
+
+export const columns = (...parts) => el("div.columns", parts);
+export const part = (title, ...content) => el("div.stack", el("h3", title), content);
+export const note = (text) => el("p.help", prose(text));
+export const badge = (text, tone = "muted") => el(`span.badge.${tone}`, text);
+export const heat = (text, strength) => el("span.heat", { "--heat": Math.min(strength, 1) }, text);
+
+export function meter(share, text = format.percent(share), color = "blue") {
+  return el("span.meter", el("i", { "--share": share, "--fill": `var(--${color})` }), el("span", text));
+}
+
+export const riskColor = (risk) => (risk >= 0.7 ? "rose" : risk >= 0.4 ? "amber" : "teal");
+export const riskMeter = (risk) => (risk == null ? null : meter(risk, format.risk(risk), riskColor(risk)));
+
+const FLOW_TONES = { flow: "good", boredom: "warn", anxiety: "bad" };
+export const flowBadge = (state) => state && badge(format.words(state), FLOW_TONES[state]);
+
+export const playerUrl = (server, player) => url("/player", { server, player });
+
+export function playerLink({ server, player, name }) {
+  return [el("a", { href: playerUrl(server, player) }, name ?? player), name != null && el("small", player)];
+}
+
+/** For a page about one thing, once that is known. */
+export function nameThePage(title, purpose) {
+  document.querySelector("h1").textContent = title;
+  document.querySelector("#purpose").textContent = purpose.filter(Boolean).join(" · ");
+  document.title = `${title} · playpulse`;
+}
+
+export function alertTable(alerts, { named = true } = {}) {
+  const who = (alert) => (alert.player == null ? badge("Operator", "warn") : playerLink(alert));
+  const why = (alert) => [
+    el("div", format.words(alert.rule), alert.risk != null && el("small", `risk ${format.risk(alert.risk)}`)),
+    el("div.help", alert.reasons.join("; ")),
+  ];
+  return table(alerts, filled(alerts, [
+    ["When", (alert) => format.time(alert.at)],
+    ["Who", (alert) => (named ? who(alert) : null)],
+    ["Why", why, "wrap"],
+    ["Status", (alert) => badge(format.words(alert.status), alert.status === "raised" ? "accent" : "muted")],
+  ]), { tall: true });
+}

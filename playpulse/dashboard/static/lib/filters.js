@@ -1,0 +1,52 @@
+// The bar of filters above a page's panels.
+
+import { choice, choices, choose, get, status } from "./api.js";
+import { select } from "./controls.js";
+import { el, fill } from "./dom.js";
+
+const PERIODS = [["30", "Last 30 days"], ["7", "Last 7 days"], ["90", "Last 90 days"], ["365", "Last 365 days"]];
+
+const MAKERS = { server: serverFilter, dates: dateFilter, tags: tagFilter };
+
+export async function showFilters(bar, names) {
+  if (!status.newest) return;
+  const focused = bar.contains(document.activeElement) && document.activeElement.name;
+  fill(bar, await Promise.all(names.map((name) => MAKERS[name]())));
+  if (focused) bar.querySelector(`[name="${focused}"]`)?.focus();
+}
+
+function serverFilter() {
+  const names = new Set([...status.servers, ...choices("server")]);
+  return names.size > 1 && select("server", "Server", [["", "All servers"], ...[...names].map((name) => [name, name])]);
+}
+
+function dateFilter() {
+  const field = (name, label) => el("input", {
+    type: "date", name, "aria-label": label, value: choice(name), min: status.first_day, max: status.today,
+    onchange: ({ target }) => target.validity.valid && choose({ [name]: target.value }),
+  });
+  const [from, to] = [field("from", "First day"), field("to", "Last day")];
+  const custom = el("div.controls", { hidden: !choice("from") && !choice("to") }, from, el("span.muted", "to"), to);
+  const period = select("days", "Dates", [...PERIODS, ["custom", "Custom dates"]], (days) => {
+    custom.hidden = days !== "custom";
+    [from.value, to.value] = custom.hidden ? ["", ""] : [status.first_day, status.today];
+    choose({ days: custom.hidden ? days : null, from: from.value, to: to.value });
+  });
+  if (!custom.hidden) period.value = "custom";
+  return [period, custom];
+}
+
+async function tagFilter() {
+  const tags = Object.entries(await get("/tags"));
+  const valueOf = (name) => choices("tag").find((tag) => tag.startsWith(`${name}:`));
+  const set = (name, tag) => choose({ tag: [...choices("tag").filter((old) => old !== valueOf(name)), tag] });
+  // A link may name a tag or a value that is too rare to be listed.
+  const names = new Set([...tags.map(([name]) => name), ...choices("tag").map((tag) => tag.split(":")[0])]);
+  return [...names].filter((name) => !name.includes(":")).map((name, at) => {
+    const listed = tags.find(([known]) => known === name)?.[1] ?? [];
+    const options = new Set([...listed.map((value) => `${name}:${value}`), valueOf(name) ?? []].flat());
+    return el("select", { name: `tag${at}`, "aria-label": name, onchange: ({ target }) => set(name, target.value) },
+      el("option", { value: "" }, `Any ${name}`),
+      [...options].map((tag) => el("option", { value: tag, selected: tag === valueOf(name) }, tag.replace(":", ": "))));
+  });
+}

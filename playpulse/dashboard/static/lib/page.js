@@ -1,0 +1,96 @@
+// Runs a page: builds its panels, and reloads them when a choice changes or events arrive.
+
+import { filters, get, status, url } from "./api.js";
+import { el, fill, prose } from "./dom.js";
+import { showFilters } from "./filters.js";
+import * as format from "./format.js";
+import { Panel } from "./panel.js";
+
+const POLL_SECONDS = { streaming: 2, usual: 10 };
+const FRESH_SECONDS = 300;
+
+const main = document.querySelector("main");
+const part = (id) => document.getElementById(id);
+const streaming = () => status.demo_progress != null && status.demo_progress < 1;
+const filterNames = main.dataset.filters.split(" ").filter(Boolean);
+
+function showNotice(...content) {
+  fill(part("notice"), content).hidden = !content.length;
+}
+
+function showFreshness(tone, text) {
+  fill(part("freshness"), el(`span.dot.${tone}`), text).hidden = false;
+}
+
+async function readStatus() {
+  try {
+    Object.assign(status, await get("/status"));
+  } catch (error) {
+    showFreshness("bad", "Not connected");
+    showNotice(el("span", { role: "alert" }, error.message));
+    return false;
+  }
+  const { newest, age_seconds: age, demo_progress: progress } = status;
+  part("boundary").textContent = `Days begin at ${status.day_starts_at} ${status.timezone}`;
+  const kind = progress == null ? "Newest event" : "Simulated · newest event";
+  if (!newest) showFreshness("muted", "No events yet");
+  else if (age < FRESH_SECONDS) showFreshness("good", `${kind} ${format.age(age)}`);
+  else showFreshness("warn", `${kind} ${format.fullDate(newest)}, ${format.clock(newest)} (${format.age(age)})`);
+
+  if (streaming()) {
+    showNotice(el("span", "A simulated game is streaming through the engine, and the pages fill as it plays."),
+      el("progress", { value: progress, "aria-label": "Streamed" }), format.percent(progress));
+  } else if (!newest) {
+    showNotice(el("span", prose("This store has no events. Add a log with `playpulse replay FILE`, "
+      + "start `playpulse worker`, or look around with `playpulse demo`.")));
+  } else showNotice();
+  return true;
+}
+
+function carryFilters() {
+  for (const link of document.querySelectorAll("nav a")) link.href = url(link.pathname, filters(link));
+}
+
+const [modules] = await Promise.all([
+  Promise.all(JSON.parse(main.dataset.panels).map((path) => import(path))),
+  readStatus(),
+  // A canvas doesn't redraw its text when a font arrives.
+  document.fonts.load('1em "Inter Variable"'),
+]);
+const panels = modules.map((module) => new Panel(module.default));
+fill(part("panels"), panels.map((panel) => panel.node));
+
+let failed = false;
+let loading = 0;
+
+async function load(options) {
+  main.ariaBusy = String(++loading > 0);
+  const loaded = await Promise.all(panels.map((panel) => panel.load(options)));
+  failed = loaded.includes(false);
+  const lost = panels.some((panel, at) => panel.essential && !loaded[at]);
+  for (const panel of panels) panel.node.hidden = lost && !panel.essential;
+  main.ariaBusy = String(--loading > 0);
+}
+
+async function refreshFilters() {
+  // The panels report a store that fails, and the bar can wait for the next refresh.
+  await showFilters(part("filters"), filterNames).catch(() => {});
+}
+
+addEventListener("choice", () => {
+  carryFilters();
+  // A panel may choose a filter too.
+  if (!part("filters").matches(":focus-within")) refreshFilters();
+  load();
+});
+carryFilters();
+await Promise.all([refreshFilters(), load()]);
+
+for (;;) {
+  const wasStreaming = streaming();
+  await new Promise((wake) => setTimeout(wake, 1000 * POLL_SECONDS[wasStreaming ? "streaming" : "usual"]));
+  const wasEmpty = !status.newest;
+  if (document.hidden || !(await readStatus())) continue;
+  if ((wasStreaming || wasEmpty) && !part("filters").matches(":focus-within")) await refreshFilters();
+  if (wasStreaming || wasEmpty || failed || "live" in main.dataset) await load({ quiet: true });
+}

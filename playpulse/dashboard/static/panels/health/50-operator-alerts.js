@@ -1,0 +1,10 @@
+import { filters, get } from "../../lib/api.js";
+import { alertTable, empty } from "../../lib/figures.js";
+
+export default {
+  title: "Operator alerts",
+  help: "What concerns the whole server, such as a feed that went silent.",
+  span: 6,
+  load: () => get("/alerts", { ...filters(), audience: "operator" }),
+  draw: (alerts) => (alerts.length ? alertTable(alerts, { named: false }) : empty("None has been raised")),
+};

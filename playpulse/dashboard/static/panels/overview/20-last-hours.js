@@ -1,0 +1,53 @@
+import { filters, get, status } from "../../lib/api.js";
+import { chart } from "../../lib/chart.js";
+import { chosen, segments, select } from "../../lib/controls.js";
+import { columns, note } from "../../lib/figures.js";
+import * as format from "../../lib/format.js";
+
+const HOURS = [["3", "3 h"], ["6", "6 h"], ["12", "12 h"], ["24", "24 h"]];
+
+function splits(tags) {
+  const names = Object.keys(tags).sort((a, b) => (b === "platform") - (a === "platform"));
+  return [...names.map((name) => [name, `By ${name}`]), ["-", "Not split"]];
+}
+
+export default {
+  title: "The last hours",
+  help: "Colours stack up to the total. The dashed line is the total at the same time a week earlier.",
+  needs: "Any event with `ts` and `player` fills this. Send `tags` such as `build` and `platform` to split it.",
+
+  async load() {
+    const options = splits(await get("/tags"));
+    const split = chosen("split", options);
+    const params = { ...filters(), hours: chosen("hours", HOURS), split: split === "-" ? null : split };
+    return { options, split: params.split, minutes: await get("/minutes", params) };
+  },
+
+  controls: ({ options }) => status.newest && [
+    options.length > 1 && select("split", "Split by tag", options), segments("hours", "Hours", HOURS),
+  ],
+
+  draw({ split, minutes: { times, step_minutes: step, measures, unconverted_purchases: unconverted } }) {
+    if (!status.newest) return null;
+    const each = step === 1 ? "a minute" : `per ${step} minutes`;
+    const named = (value) => (value == null ? "Others" : value || (split ? `No ${split}` : "Total"));
+    const happened = ({ series, last_week: earlier }) => [...series.flatMap((one) => one.points), ...earlier ?? []].some(Boolean);
+
+    const draw = (name, title, unit, type, value = format.count) => chart({
+      title, unit: happened(measures[name]) ? unit : "none in these hours",
+      x: times, label: format.clock, heading: format.time, value, whole: true, height: 150,
+      series: [
+        ...measures[name].series.map((one) => ({ name: named(one.value), values: one.points, type, stack: true })),
+        measures[name].last_week && { name: "Last week", values: measures[name].last_week, color: "muted", dashed: true },
+      ],
+    });
+    return [
+      columns(
+        draw("actives", "Actives", "players in a session", "area"),
+        draw("failures", "Failures", each, "bar"),
+        draw("errors", "Errors", each, "bar"),
+        draw("revenue", "Revenue", `${status.currency} ${each}`, "bar", format.money)),
+      unconverted > 0 && note(`Revenue leaves out ${format.plural(unconverted, "purchase")} in currencies with no \`money.rates\`.`),
+    ];
+  },
+};

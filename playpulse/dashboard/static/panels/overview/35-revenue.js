@@ -1,0 +1,20 @@
+import { filters, get } from "../../lib/api.js";
+import { chart } from "../../lib/chart.js";
+import { note } from "../../lib/figures.js";
+import * as format from "../../lib/format.js";
+
+export default {
+  title: "Revenue",
+  help: "Purchases less refunds on each day, at the configured rates.",
+  needs: "Send `purchase` events with `amount` and `currency`.",
+  span: 6,
+  load: () => get("/revenue", filters()),
+  draw: ({ currency, purchases, days, unconverted }) => purchases > 0 && [
+    chart({
+      unit: currency, x: days.map((day) => day.day), label: format.day, heading: format.weekday, value: format.money,
+      series: [{ name: "Revenue", type: "bar", color: "teal", values: days.map((day) => day.revenue) }],
+    }),
+    Object.keys(unconverted).length > 0
+      && note(`Counted apart, for want of \`money.rates\`: ${format.amounts(unconverted)}.`),
+  ],
+};

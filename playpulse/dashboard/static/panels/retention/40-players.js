@@ -1,0 +1,43 @@
+import { filters, get, status, url } from "../../lib/api.js";
+import { chosen, paging, segments } from "../../lib/controls.js";
+import { el } from "../../lib/dom.js";
+import { filled, flowBadge, playerLink, riskMeter, table } from "../../lib/figures.js";
+import * as format from "../../lib/format.js";
+
+const WHO = [["playing", "Still playing"], ["gone", "Already gone"]];
+const RANK = [["risk", "By risk"], ["spend", "By spending"]];
+
+const page = () => paging("offset", 15);
+const asked = () => ({ ...filters(), who: chosen("who", WHO), rank: chosen("rank", RANK) });
+const download = el("a.button", { download: true }, "Export CSV");
+
+export default {
+  title: "Players to look at",
+  help: "Spending is that of the last 30 days. The gone have no risk left, so the most recent come first.",
+  needs: "Players appear here once the churn model has warmed up, or once they have been away for the whole horizon.",
+  controls: () => [segments("who", "Who", WHO), segments("rank", "Ranking", RANK), download],
+
+  load() {
+    download.href = url("/api/retention/players.csv", asked());
+    return get("/retention/players", { ...asked(), ...page().params });
+  },
+
+  draw(players) {
+    const rows = page().rows(players);
+    const ifPlaying = (cell) => (row) => (asked().who === "playing" ? cell(row) : null);
+    return rows.length > 0 && [
+      table(rows, filled(rows, [
+        ["Character", playerLink],
+        ["Server", (row) => (status.servers.length > 1 ? row.server : null)],
+        ["Level", (row) => format.count(row.level), "number"],
+        ["Last seen", (row) => format.ago(row.last_seen)],
+        ["Risk", ifPlaying((row) => riskMeter(row.risk))],
+        ["Why", (row) => format.words(row.reasons.join("; ")), "wrap"],
+        ["Flow", (row) => flowBadge(row.flow)],
+        ["Spent", (row) => format.money(row.recent_spend || null), "number"],
+        ["At risk", ifPlaying((row) => format.money(row.spend_at_risk || null)), "number"],
+      ])),
+      page().pager(players),
+    ];
+  },
+};

@@ -1,0 +1,1 @@
+"""Questions that the dashboard and the commands ask of the store."""

@@ -1,0 +1,101 @@
+"""Finding characters: by id or name, or by server and account."""
+
+from typing import Annotated
+
+import msgspec
+
+from playpulse.reports.scope import Rows, Scope
+from schemas.fields import doc
+from sinks.store import Store
+
+
+class Character(msgspec.Struct, kw_only=True):
+    """A row of the `players` table."""
+
+    server: str
+    player: str
+    account: str | None
+    name: str | None
+    class_: str | None = msgspec.field(name="class")
+    guild: str | None
+    level: int | None
+    tags: dict[str, str]
+    created: str | None
+    first_seen: str | None
+    last_seen: str | None
+    online: bool
+    sessions: int
+    seconds: Annotated[float, doc("Play time")]
+    spend: Annotated[float, doc("Purchases less refunds, in the reporting currency")]
+    unconverted_spend: Annotated[dict[str, float], doc("The same in currencies with no rate")]
+    risk: Annotated[float | None, doc("The chance of no activity within the horizon")]
+    risk_at: Annotated[str | None, doc("When the risk was scored")]
+    reasons: list[str]
+    active_elsewhere: Annotated[list[str], doc("The account's other characters still in play")]
+    flow: Annotated[str | None, doc("`flow`, `boredom` or `anxiety`")]
+
+
+class Characters(msgspec.Struct):
+    total: int
+    characters: list[Character]
+
+
+COLUMNS = ", ".join(f"`{name}`" for name in Character.__struct_encode_fields__)
+
+
+def character(store: Store, server: str, player: str) -> Character | None:
+    sql = f"SELECT {COLUMNS} FROM players WHERE server = %(server)s AND player = %(player)s"
+    rows = store.query(sql, {"server": server, "player": player}).dicts()
+    return msgspec.convert(rows[0], Character) if rows else None
+
+
+def find_characters(
+    store: Store, scope: Scope, text: str, account: str | None, limit: int, offset: int
+) -> Characters:
+    """Exact matches come first, then the most recently seen."""
+    found = f"""
+        FROM players WHERE {scope.selected} AND {mentions("player", "name", "account")}
+            AND {"true" if account is None else "account = %(account)s"}
+    """
+    params = {"text": text.strip(), "account": account, "limit": limit, "offset": offset}
+    rows = scope.rows(
+        store,
+        f"""
+        SELECT {COLUMNS} {found}
+        ORDER BY player = %(text)s DESC, ifNull(lowerUTF8(name) = lowerUTF8(%(text)s), 0) DESC,
+            last_seen DESC, server, player
+        LIMIT %(limit)s OFFSET %(offset)s
+        """,
+        **params,
+    )
+    total = scope.rows(store, f"SELECT count() AS total {found}", **params)[0]["total"]
+    return Characters(total, msgspec.convert(rows, list[Character]))
+
+
+def accounts(store: Store, scope: Scope, limit: int, offset: int) -> Rows:
+    return scope.rows(
+        store,
+        f"""
+        SELECT account, count() AS characters, max(last_seen) AS last_seen FROM players
+        WHERE {scope.selected} AND account IS NOT NULL
+        GROUP BY account ORDER BY last_seen DESC, account LIMIT %(limit)s OFFSET %(offset)s
+        """,
+        limit=limit,
+        offset=offset,
+    )
+
+
+def servers(store: Store) -> Rows:
+    return store.query(
+        """
+        SELECT server, count() AS characters, countIf(players.online) AS online,
+            max(last_seen) AS last_seen
+        FROM players GROUP BY server ORDER BY server LIMIT 2000
+        """
+    ).dicts()
+
+
+def mentions(*columns: str) -> str:
+    """SQL for whether one of the columns holds the parameter `text`, in any letter case."""
+    tests = (f"positionCaseInsensitiveUTF8(ifNull({name}, ''), %(text)s) > 0" for name in columns)
+    return f"({' OR '.join(tests)})"
