@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from schemas.settings.sabaf import MAX_LETTERS, STEPS_PER_POINT
 
-LANES = 32
+LANES = 64
 """Strings aligned side by side. As a constant it lets the compiler prove that SIMD is safe."""
 ALPHABET = 128
 
@@ -45,10 +45,12 @@ class Aligner:
         scores: Floats = _align(joined, len(others), self._matrix, self._gap)
         return scores
 
-    def profile(self, string: bytes, others: Sequence[bytes]) -> list[float]:
-        """The mean, median and standard deviation of the global scores, then of the local ones."""
-        profile: list[float] = _summarise(self.scores(string, others)).tolist()
-        return profile
+    def profiles(self, string: bytes, first: list[bytes], second: list[bytes]) -> list[list[float]]:
+        """Against each of two samples, the mean, median and deviation of both kinds of score."""
+        profiles: list[list[float]] = _summarise(
+            self.scores(string, first + second), len(first)
+        ).tolist()
+        return profiles
 
 
 @njit(cache=True)
@@ -98,11 +100,11 @@ def _fill(string: Letters, woven: Letters, matrix: Steps, gap: int) -> tuple[Ste
 def _fill_rows(
     above: Steps, row: Steps, local_above: Steps, local: Steps, best: Steps, gain: Steps, gap: int
 ) -> None:
+    """The next row of both tables. Written out in `_fill`'s loop, it is not vectorised."""
     # The casts keep the arithmetic in 16 bits, and so 16 cells to an instruction.
     for cell in range(len(gain)):
         skipped = np.int16(max(above[cell + LANES], row[cell]) + gap)
         row[cell + LANES] = max(np.int16(above[cell] + gain[cell]), skipped)
-    for cell in range(len(gain)):
         skipped = np.int16(max(local_above[cell + LANES], local[cell]) + gap)
         score = max(max(np.int16(local_above[cell] + gain[cell]), np.int16(0)), skipped)
         local[cell + LANES] = score
@@ -128,10 +130,12 @@ def _gains(string: Letters, woven: Letters, matrix: Steps) -> tuple[Steps, Steps
 
 
 @njit(cache=True)
-def _summarise(scores: Floats) -> Floats:
-    summary = np.empty(6)
-    for kind in range(2):
-        summary[3 * kind] = scores[kind].mean()
-        summary[3 * kind + 1] = np.median(scores[kind])
-        summary[3 * kind + 2] = scores[kind].std()
+def _summarise(scores: Floats, split: int) -> Floats:
+    summary = np.empty((2, 6))
+    for sample in range(2):
+        for kind in range(2):
+            part = scores[kind, split:] if sample else scores[kind, :split]
+            summary[sample, 3 * kind] = part.mean()
+            summary[sample, 3 * kind + 1] = np.median(part)
+            summary[sample, 3 * kind + 2] = part.std()
     return summary

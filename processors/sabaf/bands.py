@@ -140,7 +140,7 @@ class Bands:
         samples = band.stayers.without(player), band.leavers.without(player)
         if min(map(len, samples)) < MIN_STRINGS:
             return None
-        profiles = (self._aligner.profile(letters, sample) for sample in samples)
+        profiles = self._aligner.profiles(letters, *samples)
         counts = {chr(letter): float(letters.count(letter)) for letter in sorted(set(letters))}
         return [*(dict(zip(FEATURES, profile, strict=True)) for profile in profiles), counts]
 

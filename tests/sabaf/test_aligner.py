@@ -45,7 +45,7 @@ strings = st.integers(1, 128).flatmap(lambda n: st.text(LETTERS, min_size=n, max
 @given(
     string=strings,
     others=st.lists(strings, min_size=1, max_size=6),
-    copies=st.integers(1, 14),
+    copies=st.integers(1, 30),
     scoring=st.tuples(
         steps(1, 100),
         steps(-100, 0),
@@ -53,7 +53,7 @@ strings = st.integers(1, 128).flatmap(lambda n: st.text(LETTERS, min_size=n, max
         st.dictionaries(st.sampled_from(["TG", "AG", "VB", "VC", "QQ"]), steps(-100, 100)),
     ),
 )
-@example(string="S" * 128, others=["U" * 128, "S" * 128, "S"], copies=11, scoring=(5, -5, -5, {}))
+@example(string="S" * 128, others=["U" * 128, "S" * 128, "S"], copies=22, scoring=(5, -5, -5, {}))
 def test_scores_equal_biopythons(string, others, copies, scoring):
     found = Aligner(*scoring).scores(string.encode(), [o.encode() for o in others] * copies)
     for mode, row in zip(("global", "local"), found, strict=True):
@@ -62,11 +62,13 @@ def test_scores_equal_biopythons(string, others, copies, scoring):
         assert row.tolist() == pytest.approx(expected)
 
 
-@pytest.mark.parametrize("others", [[b"SSGTQ", b"Q", b"UUU"], [b"SSGTQ", b"Q", b"UUU", b"SSUGGQ"]])
-def test_a_profile_sums_up_both_kinds_of_score(others):
-    scores = default_aligner().scores(b"SSUGGQ", others).tolist()
-    expected = [summary(row) for row in scores for summary in (fmean, median, pstdev)]
-    assert default_aligner().profile(b"SSUGGQ", others) == pytest.approx(expected)
+def test_a_profile_sums_up_both_kinds_of_score_against_its_own_sample():
+    samples = [b"SSGTQ", b"Q", b"UUU"], [b"SSG", b"QQ", b"VU", b"SSUGGQ"]
+    profiles = default_aligner().profiles(b"SSUGGQ", *samples)
+    for sample, profile in zip(samples, profiles, strict=True):
+        scores = default_aligner().scores(b"SSUGGQ", sample).tolist()
+        expected = [summary(row) for row in scores for summary in (fmean, median, pstdev)]
+        assert profile == pytest.approx(expected)
 
 
 @pytest.mark.parametrize("string", [b"S" * 129, b"S\0S", "é".encode()])

@@ -69,10 +69,12 @@ def test_samples_are_bounded():
 
 
 def test_nobody_is_aligned_with_themselves(taught, monkeypatch):
-    band, sizes, profile = bands(taught)["1"], [], Aligner.profile
+    band, sizes, profile = bands(taught)["1"], [], Aligner.profiles
     owner = band.leavers.players[-1]
     taught.feed(play(owner, AFTER - 30, LEAVING, level=10))
-    monkeypatch.setattr(Aligner, "profile", lambda *a: sizes.append(len(a[2])) or profile(*a))
+    monkeypatch.setattr(
+        Aligner, "profiles", lambda *a: sizes.extend(map(len, a[2:])) or profile(*a)
+    )
     taught.feed(play(owner, AFTER - 30, "S", level=11))
     assert sizes == [32, 31]
 
