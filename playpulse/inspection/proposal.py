@@ -4,7 +4,10 @@ import json
 import re
 from collections.abc import Sequence
 
+import msgspec
+
 from playpulse.inspection.sample import Column
+from schemas.mapping import Input
 from streams.mappings.paths import loosely
 from streams.mappings.targets import KEYED, PLAIN
 
@@ -58,8 +61,23 @@ _PRESETS = {
 }
 
 
-def propose(columns: Sequence[Column]) -> str:
+def propose(columns: Sequence[Column], given: Input) -> str:
     """The text of a mapping file. What needs the user's judgement has a comment."""
+    stated = msgspec.structs.asdict(given).items() - msgspec.structs.asdict(Input()).items()
+    kept = "".join(f"input.{key} = {_quoted(value)}\n" for key, value in sorted(stated))
+    return kept + _rules(columns)
+
+
+def wrapping_key(columns: Sequence[Column]) -> str | None:
+    """The key of the array that holds the real records, if the log is one object around them."""
+    player = _choose(columns).get("player")
+    if player is None or any(column.values.total() > 1 for column in columns):
+        return None
+    found = re.search(r"([^.]+)\.1\.", player.path)
+    return found[1] if found else None
+
+
+def _rules(columns: Sequence[Column]) -> str:
     chosen = _choose(columns)
     if preset := _preset(columns):
         own = f"\n[fields]\n{_player(chosen)}\n" if preset == "aws" else ""
@@ -163,5 +181,5 @@ def _type(chosen: dict[str, Column]) -> list[str]:
     return lines
 
 
-def _quoted(text: str) -> str:
+def _quoted(text: str | bool) -> str:
     return json.dumps(text, ensure_ascii=False).replace("\x7f", "\\u007f")

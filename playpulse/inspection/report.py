@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from textwrap import indent
 
 from playpulse.inspection.features import FEATURES
-from playpulse.inspection.proposal import propose
+from playpulse.inspection.proposal import propose, wrapping_key
 from playpulse.inspection.sample import Column, sample_columns
 from playpulse.inspection.trial import Trial
 from schemas.errors import SettingsError
@@ -21,7 +21,12 @@ class Inspection:
         self._source = log.open_source()
         self._columns = sample_columns(self._source)
         self._mapping = log.mapping
-        self.proposal = propose(self._columns)
+        if not log.mapping.fields and (key := wrapping_key(self._columns)):
+            raise SettingsError(
+                f"{log.name} seems to hold its records under {key!r}. Inspect it again with a "
+                f'--mapping file that says input.records = "{key}"'
+            )
+        self.proposal = propose(self._columns, log.mapping.input)
 
     def report(self) -> Iterator[str]:
         yield f"{self._source.name}: {self._source.form}\n"
@@ -35,7 +40,7 @@ class Inspection:
             else:
                 yield "\nProposed mapping (--save FILE writes it; replay with --mapping FILE)\n"
                 yield indent(_printable(self.proposal.rstrip()), "  ")
-                trial = self._try(self._proposed())
+                trial = self._try(parse_mapping(tomllib.loads(self.proposal), "the mapping"))
         except SettingsError as error:
             if self._mapping.fields:
                 raise
@@ -51,12 +56,6 @@ class Inspection:
             return None
         trial = self._try(self._mapping)
         return trial if trial.players.total() > trial.rejects.total() else None
-
-    def _proposed(self) -> Mapping:
-        mapping = parse_mapping(tomllib.loads(self.proposal), "the mapping")
-        if self._mapping.input != Mapping().input:
-            mapping.input = self._mapping.input
-        return mapping
 
 
 def _column_lines(columns: Sequence[Column]) -> Iterator[str]:

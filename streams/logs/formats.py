@@ -46,6 +46,8 @@ def _form(name: str, head: bytes) -> str:
     """Content comes first: a `.json` file is often JSON Lines, and a pipe has no name."""
     lines = [line for line in map(bytes.strip, head.splitlines()[:200]) if line]
     objects = sum(line.startswith(b"{") and line.endswith(b"}") for line in lines)
+    if len(lines) == 1 and lines[0].startswith(b"{") and b'}{"' in lines[0]:
+        return "json"  # Delivery streams write records end to end.
     if not lines or objects > len(lines) / 2:
         return "jsonl"
     if _DOCUMENT.match(head):

@@ -47,6 +47,8 @@ class Source(Protocol):
 
 def too_large(line: int, raw: bytes) -> Unreadable:
     detail = f"the limit is {MAX_RECORD_BYTES:,} bytes a record; only its start is kept"
+    if line == 1 and raw.startswith(b"{"):
+        detail += '. If it wraps the real records, set records = "KEY" under [input] in a mapping'
     return Unreadable(line, raw[:4096], "too large", detail)
 
 

@@ -3,6 +3,7 @@ import json
 import pytest
 
 from playpulse.inspection.report import Inspection
+from schemas.errors import SettingsError
 from streams.logs import find_logs
 from tests.cli import playpulse, replay
 
@@ -63,6 +64,15 @@ def test_it_says_what_a_log_needs(tmp_path, record, words):
 def test_a_given_mapping_is_tried_instead(tmp_path):
     report = inspect(tmp_path, '{"userID": "u", "eventTimestamp": "2026-03-01 20:03"}', "unity")[1]
     assert "1 are events" in report and "Proposed" not in report
+
+
+def test_wrapped_records_are_pointed_out_and_the_answer_is_kept(tmp_path):
+    log = json.dumps({"events": [{"uid": name, "time": 1772395380} for name in "ab"]})
+    with pytest.raises(SettingsError, match='records = "events"'):
+        inspect(tmp_path, log)
+    (tmp_path / "m.toml").write_text('input.records = "events"')
+    proposal, report = inspect(tmp_path, log, str(tmp_path / "m.toml"))
+    assert proposal.startswith('input.records = "events"') and "2 are events" in report
 
 
 def test_a_logs_text_cannot_steer_the_terminal(tmp_path):

@@ -63,6 +63,7 @@ def test_encodings_and_line_ends(read, text, encoding, ends):
         CSV + "\x1a",
         "".join('"' + line.replace(",", '","') + '"\n' for line in CSV.splitlines()),
         json.dumps(RECORDS),
+        "".join(map(json.dumps, RECORDS)),
         "".join(json.dumps([record]) + "\n" for record in RECORDS),
         "".join(json.dumps(record, indent=2) + "\n" for record in RECORDS),
         "\n" + LINES.replace("\n", "\n  \n\ufeff"),
