@@ -37,6 +37,12 @@ async def stop_producer(producer: AIOKafkaProducer) -> None:
     await producer.client.close()
 
 
+def ignore_kafka_faults(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
+    """A producer's fault is raised once. asyncio would log it again for each send that it ends."""
+    if not isinstance(context.get("exception"), errors.KafkaError):
+        loop.default_exception_handler(context)
+
+
 def batches(producer: AIOKafkaProducer, messages: Iterable[Message]) -> Iterator[Any]:
     """Pack the messages for `send_batch`, which costs far less than a `send` for each."""
     batch = producer.create_batch()
@@ -84,7 +90,6 @@ class Transactions:
             for tp, messages in outbox.items():
                 for batch in batches(producer, messages):
                     receipt = await producer.send_batch(batch, tp.topic, partition=tp.partition)
-                    receipt.add_done_callback(_noted)
                     sent.append((tp, batch.record_count(), receipt))
                     bound.reschedule(loop.time() + STEP_SECONDS)
             if offsets:
@@ -96,9 +101,3 @@ class Transactions:
 
     async def close(self) -> None:
         await stop_producer(self._producer)
-
-
-def _noted(receipt: asyncio.Future[Any]) -> None:
-    """The first failed send is raised; this keeps asyncio from logging each of the others."""
-    if not receipt.cancelled():
-        receipt.exception()

@@ -12,7 +12,14 @@ from aiokafka import AIOKafkaProducer
 from schemas.errors import PlaypulseError, Rejected
 from schemas.event import Event
 from schemas.event_parser import parse_event
-from streams.live.producer import KAFKA_FAULTS, STEP_SECONDS, batches, new_producer, stop_producer
+from streams.live.producer import (
+    KAFKA_FAULTS,
+    STEP_SECONDS,
+    batches,
+    ignore_kafka_faults,
+    new_producer,
+    stop_producer,
+)
 from streams.live.records import Message, partition_of, unreadable
 from streams.live.topics import Topics
 from streams.ordering import Record, Spool
@@ -49,6 +56,7 @@ async def send(
     spool: Spool, topics: Topics, speed: float | None, report: Callable[[float], None]
 ) -> Sent:
     """Return once Kafka has acknowledged every record."""
+    asyncio.get_running_loop().set_exception_handler(ignore_kafka_faults)
     publisher = _Publisher(new_producer(topics, enable_idempotence=True), topics.events)
     sent, pace = Sent(), _Pace(speed) if speed else None
     total, partitions = sum(log.records for log in spool.logs), topics.partitions

@@ -13,14 +13,14 @@ from schemas import metrics
 from schemas.errors import PlaypulseError
 from schemas.settings import Settings
 from sinks.store import Store
-from streams.live import records
 from streams.live.health import exit_after, watching
 from streams.live.inbox import Batch, Inbox
 from streams.live.owner import Owner
-from streams.live.producer import KAFKA_FAULTS, STEP_SECONDS, new_producer, stop_producer
+from streams.live.producer import ignore_kafka_faults
 from streams.live.recovery import Memory, Recovery
 from streams.live.row_buffer import RowBuffer
 from streams.live.seams import BatchApp
+from streams.live.ticks import append_ticks
 from streams.live.topics import Topics
 
 log = logging.getLogger(__name__)
@@ -41,15 +41,18 @@ class Worker:
         self._failure: BaseException | None = None
         self._looped = time.monotonic()
         self._unassigned_since: float | None = self._looped
-        metrics.PARTITIONS.set_function(lambda: sum(owner.running for owner in self._owners))
+        metrics.PARTITIONS.set_function(lambda: len(self._running()))
 
     async def run(self) -> None:
         """Work until SIGTERM or SIGINT, then checkpoint. A failure is raised after that too."""
+        loop = asyncio.get_running_loop()
+        loop.set_exception_handler(ignore_kafka_faults)
         for signal_number in (signal.SIGTERM, signal.SIGINT):
-            asyncio.get_running_loop().add_signal_handler(signal_number, self._stop.set)
+            loop.add_signal_handler(signal_number, self._stop.set)
         app = self._app()
         with watching(self, self._settings.web, self._settings.kafka.stall_seconds):
-            tasks = [asyncio.create_task(work) for work in (app.start(), self._tick())]
+            ticks = append_ticks(self._topics, self._settings.kafka.tick_seconds, self._running)
+            tasks = [asyncio.create_task(work) for work in (app.start(), ticks)]
             for task in tasks:
                 task.add_done_callback(self._note_failure)
             while not self._stop.is_set():
@@ -80,6 +83,9 @@ class Worker:
             since.append((unassigned, "joining the group"))
         moment, what = min(since, default=(time.monotonic(), ""))
         return time.monotonic() - moment, what
+
+    def _running(self) -> list[int]:
+        return [owner.partition for owner in self._owners if owner.running]
 
     def _app(self) -> BatchApp:
         app = BatchApp(self._topics.prefix, self._topics.brokers, self._inboxes)
@@ -125,26 +131,6 @@ class Worker:
             self._inboxes.clear()
             memories = await asyncio.gather(*(owner.release() for owner in owners))
             self._kept |= {o.partition: m for o, m in zip(owners, memories, strict=True) if m}
-
-    async def _tick(self) -> None:
-        producer, tick = new_producer(self._topics), records.tick()
-        try:
-            await producer.start()
-            while True:
-                await asyncio.sleep(self._settings.kafka.tick_seconds)
-                sends = [
-                    producer.send_and_wait(
-                        self._topics.events, tick.value, None, owner.partition, None, tick.headers
-                    )
-                    for owner in self._owners
-                    if owner.running
-                ]
-                try:
-                    await asyncio.wait_for(asyncio.gather(*sends), STEP_SECONDS)
-                except KAFKA_FAULTS as fault:
-                    log.warning("Kafka took no tick: %r", fault)
-        finally:
-            await stop_producer(producer)
 
     def _note_failure(self, task: asyncio.Task[Any]) -> None:
         if not task.cancelled() and (failure := task.exception()):

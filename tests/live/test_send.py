@@ -1,0 +1,52 @@
+import time
+
+import orjson
+
+from tests.live.checks import event, refusal, succeed, write_log
+
+START = 1_772_395_200
+
+
+def sent(live, field):
+    return [orjson.loads(record.value)[field] for record in live.read("events")]
+
+
+def test_worlds_go_to_the_partitions_that_kafkas_java_client_chooses(live, tmp_path):
+    # From Kafka's own test of murmur2, as signed 32-bit numbers.
+    hashes = {"21": -973932308, "foobar": -790332482, "a-little-bit-long-string": -985981536}
+    log = write_log(tmp_path / "log.jsonl", [event("a", server=server) for server in hashes])
+    succeed(live, "send", log)
+    assert {record.key.decode(): record.partition for record in live.read("events")} == {
+        server: (value & 0x7FFFFFFF) % 5 for server, value in hashes.items()
+    }
+
+
+def test_logs_are_sorted_unless_as_logged(live, tmp_path):
+    log = write_log(tmp_path / "log.jsonl", [event(f"p{n}", ts=START + n) for n in (2, 0, 1)])
+    succeed(live, "send", log)
+    succeed(live, "send", log, "--as-logged")
+    assert sent(live, "player") == ["p0", "p1", "p2", "p2", "p0", "p1"]
+
+
+def test_speed_spaces_the_events(live, tmp_path):
+    log = write_log(tmp_path / "log.jsonl", [event("a", ts=START + n * 600) for n in range(4)])
+    began = time.time()
+    succeed(live, "send", log, "--speed", 600)
+    appended = [record.timestamp / 1000 for record in live.read("events")]
+    assert appended[-1] - began > 3
+    assert appended[-1] - appended[0] > 1
+    assert "above 0" in refusal(live, "send", log, "--speed", "nan", status=2)
+
+
+def test_the_summary_counts_every_record(live, tmp_path):
+    log = write_log(tmp_path / "log.jsonl", [event("a"), b"{", b"x" * 3_000_000, event("b")])
+    summary = succeed(live, "send", log)
+    assert summary.startswith(f"4 read: 2 sent to {live.prefix}.events, 2 sent as dead letters")
+    assert f"{log}:2" in summary
+    assert len(live.read("events")) == 4
+
+
+def test_a_log_with_no_event_is_not_sent(live, tmp_path):
+    log = write_log(tmp_path / "log.jsonl", [b'{"pid": "a", "time": 1772395200}'] * 3)
+    assert "every record was rejected" in refusal(live, "send", log)
+    assert live.read("events") == []
