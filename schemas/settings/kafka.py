@@ -32,10 +32,3 @@ class KafkaSettings(Section, frozen=True):
     stall_seconds: Annotated[
         Seconds, doc("A worker exits after this long without progress, and is unhealthy at half")
     ] = 180
-
-    def __post_init__(self) -> None:
-        if self.stall_seconds < 4 * self.tick_seconds:
-            raise ValueError(
-                "stall_seconds must be at least 4 times tick_seconds, "
-                "since ticks are the only progress of a quiet partition"
-            )

@@ -21,6 +21,11 @@ def run_worker(settings: Settings, *, replace: bool, accept_loss: bool) -> None:
             "a worker needs a ClickHouse server, since only one process can open an embedded "
             "store: give --store clickhouse://HOST:9000/DATABASE"
         )
+    if settings.kafka.stall_seconds < 4 * settings.kafka.tick_seconds:
+        raise SettingsError(
+            "kafka.stall_seconds must be at least 4 times kafka.tick_seconds, "
+            "since ticks are the only progress of a quiet partition"
+        )
     # It logs each fault that it goes on to raise.
     logging.getLogger("aiokafka").setLevel(logging.CRITICAL)
     topics = asyncio.run(open_topics(settings))

@@ -47,10 +47,10 @@ def test_a_broker_is_a_host_and_a_port(live, broker):
         live.topics()
 
 
-@pytest.mark.parametrize("assignment", ["kafka.prefix=my game", "kafka.stall_seconds=5"])
-def test_settings_that_cannot_work_are_refused(assignment):
-    with pytest.raises(SettingsError, match=assignment.partition("=")[0].removeprefix("kafka.")):
-        load_settings(assignments=[assignment])
+def test_settings_that_cannot_work_are_refused(live):
+    with pytest.raises(SettingsError, match=r"kafka\.prefix"):
+        load_settings(assignments=["kafka.prefix=my game"])
+    assert "at least 4 times" in refusal(live, "worker", "--set", "kafka.stall_seconds=1", status=2)
 
 
 def test_a_port_in_use_is_named(live):
