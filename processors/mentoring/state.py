@@ -1,7 +1,48 @@
-"""What is remembered about one player."""
+"""A player's record in each role, and the diversities that follow from it."""
+
+from math import log2
 
 import msgspec
 
+from schemas.tables.mentoring import Role
+
+NAMES_KEPT = 2_000
+"""Past this many distinct partners or classes, their number and diversity are unknown."""
+
+
+class Service(msgspec.Struct, gc=False, omit_defaults=True):
+    """Tasks in one role, over a lifetime or at one level."""
+
+    first: int
+    last: int
+    level: int | None = None
+    class_: str | None = None
+    tasks: int = 0
+    sessions: int = 0
+    session: int = 0
+    """The number of the last session that was counted."""
+    partners: dict[str, None] = {}
+    partner_classes: dict[str, None] = {}
+    version: int = 0
+
+    @property
+    def character_diversity(self) -> float | None:
+        return self._diversity(self.partners)
+
+    @property
+    def class_diversity(self) -> float | None:
+        return self._diversity(self.partner_classes)
+
+    def _diversity(self, names: dict[str, None]) -> float | None:
+        count = distinct(names)
+        return log2(count / self.sessions) if count else None
+
+
+def distinct(names: dict[str, None]) -> int | None:
+    return len(names) if len(names) <= NAMES_KEPT else None
+
 
 class MentoringState(msgspec.Struct, gc=False, omit_defaults=True):
-    pass
+    lifetime: dict[Role, Service] = {}
+    by_level: dict[Role, Service] = {}
+    """At the last level at which they had each role, which may not be their present one."""
