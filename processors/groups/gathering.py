@@ -88,7 +88,7 @@ class Gathering:
             task = self._weave_in(task, key, player, event)
         # A wipe ends with its last failure, and any other task with its first finish.
         if (ts > task.end and not task.finished) if failed else (ts < task.end):
-            task.end, task.heard = ts, self._clock.now
+            task.end, task.heard = ts, max(ts, self._clock.now)
         task.version = event.version
         if outcome == "success":
             task.succeeded = True
@@ -139,7 +139,7 @@ class Gathering:
             if distance <= self._finish or (failed and -self._weave <= after < 0):
                 if distance < nearest:
                     best, nearest = task, distance
-            elif distance < longest and member is None and task.group_size and not task.full:
+            elif distance < longest and task.group_size and not task.full:
                 waiting, longest = task, distance
         return best or dying or waiting
 
@@ -154,7 +154,8 @@ class Gathering:
         members = failures.members
         woven = [name for name, member in members.items() if self._died_in(member, event.ts)]
         if len(woven) == len(members):
-            failures.end, failures.heard, failures.finished = event.ts, self._clock.now, True
+            failures.end, failures.heard = event.ts, max(event.ts, self._clock.now)
+            failures.finished = True
             return failures
         task = self._begin(key, player, event)
         task.members = {name: members.pop(name) for name in woven}
@@ -164,7 +165,7 @@ class Gathering:
         return task
 
     def _begin(self, key: Key, player: Player, event: Event) -> GroupTask:
-        ts, repeat = event.ts, 0
+        ts, now, repeat = event.ts, self._clock.now, 0
         if event.late or ts <= (player.previous_seen or 0):
             grouping = player.grouping = player.grouping or GroupingState()
             repeat = grouping.repeats = grouping.repeats + 1
@@ -179,7 +180,7 @@ class Gathering:
             event.kind,
             event.challenge,
             ts,
-            self._clock.now,
+            ts if ts > now else now,
             event.version,
             {},
             event.outcome != "failure",

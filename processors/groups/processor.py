@@ -1,6 +1,6 @@
 """Settles group tasks in the order of their ends, and shows the open ones meanwhile."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from heapq import nsmallest
 
 import msgspec
@@ -19,8 +19,6 @@ from schemas.time import MINUTE
 SWEEP_EVERY = 2 * MINUTE
 MAX_OPEN = 100_000
 """An upload of old events moves no clock. At this many open tasks, the older half is settled."""
-EARLIER_TASKS = 64
-"""An open task's familiarity looks back over this many open tasks of each member."""
 
 
 class Settled(msgspec.Struct):
@@ -56,9 +54,10 @@ class Groups:
 
     def _make_room(self) -> None:
         """A task is about to begin."""
-        if not self._sweeping.dues.items:
-            self._sweeping.set("", self._world.now + self._gathering.patience + SWEEP_EVERY)
-        elif len(self._open) >= MAX_OPEN:
+        due = self._world.clock.now + self._gathering.patience + SWEEP_EVERY
+        if self._sweeping.dues.items.get("", due + 1) > due:
+            self._sweeping.set("", due)
+        if len(self._open) >= MAX_OPEN:
             self._settle(sorted(self._open.values(), key=IN_ORDER)[: MAX_OPEN // 2])
 
     def _sweep(self, _key: str) -> None:
@@ -68,7 +67,9 @@ class Groups:
             ripe.sort(key=IN_ORDER)
             self._settle(ripe)
         if self._open:
-            self._sweeping.set("", now + SWEEP_EVERY)
+            # What is left may be far ahead of the clock.
+            next_ripe = min([task.heard for task in self._open.values()]) + self._gathering.patience
+            self._sweeping.set("", max(now + SWEEP_EVERY, next_ripe + 1))
 
     def _settle(self, tasks: list[GroupTask]) -> None:
         world, score, record = self._world, self._scoring.score, self._acquaintance.record
@@ -122,17 +123,18 @@ class Groups:
         for task in tasks:
             for name in task.members:
                 newest[name] = max(newest[name], task.version)
-        before: dict[str, list[GroupTask]] = defaultdict(list)
+        before: dict[str, Counter[tuple[int, tuple[str, ...]]]] = defaultdict(Counter)
 
         def preview(_party: str, members: tuple[str, ...], day: int) -> tuple[float, float]:
-            earlier = {each for name in members for each in before[name][-EARLIER_TASKS:]}
-            played = [(self._scoring.day(each), tuple(each.members), 1) for each in earlier]
-            return self._acquaintance.preview(members, day, played)
+            earlier = {played: count for name in members for played, count in before[name].items()}
+            return self._acquaintance.preview(members, day, [(*p, n) for p, n in earlier.items()])
 
+        world = self._world
         for task in tasks:
             version = max(self._settled.version, *map(newest.__getitem__, task.members))
-            if version > self._world.flushed_step:
-                self._world.emit(self._scoring.score(task, preview, True, version)[0])
-            if self._scoring.has_familiarity(task):
+            if version > world.flushed_step:
+                world.emit(self._scoring.score(task, preview, True, version)[0])
+            if 1 < len(task.members) <= world.settings.groups.max_familiar_size:
+                played = world.calendar.day(task.end), tuple(sorted(task.members))
                 for name in task.members:
-                    before[name].append(task)
+                    before[name][played] += 1

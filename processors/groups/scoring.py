@@ -38,13 +38,6 @@ class Scoring:
         self._success = world.state.model("groups/success", GroupRegression)
         self._efficiency.min_examples = self._success.min_examples = settings.min_examples
 
-    def day(self, task: GroupTask) -> int:
-        """A device's clock that runs ahead must not age its party's history."""
-        return self._world.calendar.day(task.end if task.end < task.heard else task.heard)
-
-    def has_familiarity(self, task: GroupTask) -> bool:
-        return 1 < len(task.members) <= self._familiar_size
-
     def score(
         self, task: GroupTask, familiarity: Familiarity, is_open: bool, version: int
     ) -> tuple[GroupTaskRow, Features]:
@@ -66,7 +59,7 @@ class Scoring:
             if member.xp is not None:
                 xp = member.xp if xp is None else xp + member.xp
 
-        size, deaths, day = len(members), len(dead), self.day(task)
+        size, deaths, day = len(members), len(dead), self._world.calendar.day(end)
         describe = _describe_cached if size <= _LARGEST_CACHED else _describe
         party, mean_level, by_level, by_class = describe(members, tuple(levels), tuple(classes))
         first = second = None

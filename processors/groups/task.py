@@ -25,7 +25,7 @@ class GroupTask(msgspec.Struct, gc=False, array_like=True, eq=False):
     challenge: float | None
     end: int
     heard: int
-    """The clock when `end` was set. They are equal in a log that is in order."""
+    """`end`, or the clock when that was set if it was later: an old task also waits."""
     arrival: int
     """Orders tasks that share their end."""
     members: dict[str, Member]

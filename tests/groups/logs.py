@@ -1,0 +1,53 @@
+"""Members' events for the group tests."""
+
+from random import Random
+
+from tests.driving import at
+
+
+def did(player, seconds, outcome="success", **fields):
+    """A member's event, this many seconds after the start."""
+    event = {"ts": at(seconds=seconds), "player": player, "task": "dragon", "group": "g"}
+    return event | {"outcome": outcome} | fields
+
+
+def together(players, seconds, **fields):
+    return [did(player, seconds, **fields) for player in players]
+
+
+def later(seconds):
+    """Somebody else's event, which moves the clock."""
+    return [{"ts": at(seconds=seconds), "player": name, "type": "presence"} for name in "xyz"]
+
+
+def random_log(seed, days=(0, 0, 1, 28, 29, 30, 31, 59, 60, 366, 395, 425, 426)):
+    """Two groups' tasks, overlapping in time, with gaps that fall on and beside each limit."""
+    rng = Random(seed)
+    events = []
+    for group in ("red", "blue"):
+        for round_, day in enumerate(days):
+            # The rounds of one day straddle midnight.
+            end = day * 86_400 + 3.6 * 3_600 + 2_000 * (round_ % 2)
+            roster = rng.sample("ABCDEF", rng.randint(1, 5))
+            for number in range(rng.randint(0, 4)):
+                end += rng.choice([0.5, 40, 200, 700])
+                if rng.random() < 0.4:
+                    roster = rng.sample("ABCDEF", rng.randint(1, 5))
+                size = rng.choice([None, len(roster), len(roster) + 1])
+                task = {"group": group, "task": f"{round_}.{number}", "group_size": size}
+                for player in roster:
+                    events += _part(rng, player, end, task)
+    return sorted(events, key=lambda event: event["ts"])
+
+
+def _part(rng, player, end, task):
+    fields = task | {"level": rng.randint(1, 30), "class": rng.choice(["fury", "monk", "bard"])}
+    dies = rng.random() < 0.3
+    if dies:
+        yield did(player, end - rng.choice([1, 100, 300, 300.001]), "failure", **fields)
+    if not dies or rng.random() < 0.3:
+        finish = end + rng.choice([0, 0, 0, 2, 5, 5.001, 30, 30.001])
+        if rng.random() < 0.2:
+            fields["start"] = at(seconds=end - 400)
+        outcome = rng.choice(["success", "success", "draw"])
+        yield did(player, finish, outcome, xp=rng.choice([None, 0, 70]), **fields)
