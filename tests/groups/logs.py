@@ -30,7 +30,8 @@ def random_log(seed, days=(0, 0, 1, 28, 29, 30, 31, 59, 60, 366, 395, 425, 426))
             end = day * 86_400 + 3.6 * 3_600 + 2_000 * (round_ % 2)
             roster = rng.sample("ABCDEF", rng.randint(1, 5))
             for number in range(rng.randint(0, 4)):
-                end += rng.choice([0.5, 40, 200, 700])
+                # No two tasks share an end, so that it is clear which is the earlier.
+                end += rng.choice([0.5, 40, 200, 700]) + rng.randrange(3, 400) / 1_000
                 if rng.random() < 0.4:
                     roster = rng.sample("ABCDEF", rng.randint(1, 5))
                 size = rng.choice([None, len(roster), len(roster) + 1])
