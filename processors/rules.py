@@ -18,7 +18,12 @@ class Rules:
     def _on_score(self, player: Player) -> None:
         if player.risk is None or player.last_seen is None or self._outages.ongoing:
             return
-        now = self._world.now
+        now, players = self._world.now, self._world.players.items
+        # One person gets one alert: for the character that they played last.
+        if any(
+            (players[name].last_seen or 0) > player.last_seen for name in player.active_elsewhere
+        ):
+            return
         for name, rule in self._rules:
             if player.risk < rule.min_risk or now - player.last_seen > rule.max_absent_days * DAY:
                 continue

@@ -1,11 +1,14 @@
-"""Scores each player when a session closes, and daily while they are away."""
+"""Follows each player from a session's close through their absence, to the outcome."""
 
 from collections.abc import Callable
 
-import numpy as np
-
-from online_models.churn import ChurnModel
-from processors.churn.state import ChurnState, Pending
+from processors.churn import labels
+from processors.churn.accounts import Accounts
+from processors.churn.habits import take_in
+from processors.churn.learning import Learning
+from processors.churn.scoring import Scoring
+from processors.churn.state import ChurnState, Habits, Lesson
+from processors.churn.traits import Portrayal, remember_form
 from processors.groups.processor import Groups
 from processors.levels.processor import Levels
 from processors.outages import Outages
@@ -13,10 +16,13 @@ from processors.player import Player
 from processors.sessions.processor import Sessions
 from processors.sessions.session import Session
 from processors.world import World
-from schemas.tables.churn import ChurnScore
-from schemas.time import DAY, HOUR
+from schemas.event import Event
+from schemas.tables.churn import ChurnOutcome, Trigger
+from schemas.time import DAY
 
-HALF_LIVES = np.array([1.0, 3.0, 7.0, 21.0])
+MOST_OUTAGE = 0.2
+"""A window with a greater share of outage says nothing about the player."""
+FORGOTTEN_AFTER = 90 * DAY
 
 
 class Churn:
@@ -28,83 +34,170 @@ class Churn:
         self._world = world
         self._outages = outages
         self._horizon = world.settings.churn.horizon_days
-        if world.settings.churn.enabled:
-            self._model = world.state.model("churn", ChurnModel)
-            self._absence = world.timers.add("churn", self._on_absence)
-            self._daily = world.timers.add("churn/day", self._on_day)
-            sessions.opened.append(self._on_return)
-            sessions.closed.append(self._on_close)
-
-    def _on_day(self, _: str) -> None:
-        self._model.pass_day()
-
-    def _on_return(self, player: Player, session: Session) -> None:
-        if (state := player.churn) is not None:
-            self._absence.cancel(player.id)
-            self._learn(state, returned=True)
+        self._accounts = Accounts(world)
+        self._timer = world.timers.add("churn", self._wake)
+        if not world.settings.churn.enabled:
+            # Returns go unnoticed from here on, so what is pending would end as false churn.
+            for key in list(self._timer.dues.items):
+                self._withdraw(world.players.items[key])
+            return
+        self._learning = Learning(world)
+        self._portrayal = Portrayal(world, groups, self._learning.model)
+        self._scoring = Scoring(world, self._learning.model, self.scored)
+        sessions.opened.append(lambda player, _: self._accounts.enrol(player))
+        sessions.closed.append(self._on_close)
+        sessions.superseded.append(self._on_superseded)
+        sessions.late.append(self._on_late)
+        world.listen(self._on_cancel, "cancel")
 
     def _on_close(self, player: Player, session: Session) -> None:
-        state = player.churn = player.churn or ChurnState([0.0] * 12, session.start - DAY)
-        gap = (session.end - state.seen) / DAY
-        day = self._world.calendar.day
-        news = [[1], [(player.played - state.played) / HOUR], [day(session.end) > day(state.seen)]]
-        habits = np.reshape(state.habits, (3, 4)) * 0.5 ** (gap / HALF_LIVES) + np.array(news)
-        state.habits = habits.ravel().tolist()
-        state.traits = np.log1p([*state.habits, gap]).tobytes()
-        state.seen, state.played, state.day = session.end, player.played, 0
-        if not self._daily.dues.items:
-            self._daily.set("", self._world.now + DAY)
-        self._score(player, state)
+        self._accounts.enrol(player)
+        others = self._accounts.others(player)
+        state, habits = self._take_in(player, session, others)
+        state.traits = self._portrayal.traits(player, state, habits, session)
+        state.days_away = 0
+        self._begin_day(player, state, "session_end", others)
+        self._arm(player, state)
 
-    def _on_absence(self, key: str) -> None:
-        player = self._world.players.items[key]
+    def _on_superseded(self, player: Player, session: Session) -> None:
         state = player.churn
-        assert state is not None
-        self._world.touch(player)
-        self._learn(state, returned=False)
-        state.day += 1
-        if state.day < 2 * self._horizon:
-            self._score(player, state)
+        # Sessions of one upload follow each other without closing.
+        if state is None or (state.sessions, state.played) != (player.sessions, player.played):
+            state, _ = self._take_in(player, session, self._accounts.others(player))
+            self._arm(player, state)
+        remember_form(state.form, session)
 
-    def _learn(self, state: ChurnState, returned: bool) -> None:
-        now = self._world.now
-        if (watched := state.watched) is not None:
-            self._teach(watched, False, DAY, not returned)
-            state.watched = None
-        while state.pending and state.pending[0].at + state.pending[0].horizon * DAY <= now:
-            due = state.pending.pop(0)
-            self._teach(due, True, due.horizon * DAY, not due.returned)
-        if returned:
-            for pending in state.pending:
-                pending.returned = True
+    def _on_late(self, player: Player, event: Event) -> None:
+        self._note_play([player, *self._accounts.others(player)], event.ts, event.ts, late=True)
+        if (state := player.churn) and state.habits and event.ts <= state.habits.seen:
+            state.habits = take_in(state.habits, self._world.calendar, event.ts, event.ts, 0, 0)
 
-    def _teach(self, example: Pending, direct: bool, window: int, stayed_away: bool) -> None:
-        if self._outages.share(example.at, example.at + window) <= 0.2:
-            self._model.learn(direct, np.frombuffer(example.traits), example.absent, stayed_away)
-
-    def _score(self, player: Player, state: ChurnState) -> None:
-        world = self._world
-        self._absence.set(player.id, world.now + DAY)
-        absent = max(world.now - state.seen, 0) / DAY
-        state.watched = Pending(world.now, absent, state.traits, self._horizon)
-        if state.day > self._horizon or (state.day and self._outages.ongoing):
+    def _on_cancel(self, player: Player, event: Event) -> None:
+        others = self._accounts.others(player)
+        family = [player, *others]
+        if any(member.session and member.session.start > event.ts for member in family):
             return
-        state.pending.append(state.watched)
-        player.risk = self._model.risk(np.frombuffer(state.traits), absent, self._horizon)
-        player.risk_at = world.now
-        player.reasons = ("too few outcomes seen yet",) if player.risk is None else ()
-        world.emit(
-            ChurnScore(
-                server=world.server,
-                player=player.id,
-                at=world.now,
-                trigger="absence" if state.day else "session_end",
-                risk=player.risk,
-                reasons=player.reasons,
-                horizon_days=self._horizon,
-                absent_days=absent,
-                version=world.clock.step,
-            )
+        for member in family:
+            if member.session is None:
+                continue
+            state = member.churn = member.churn or ChurnState()
+            self._note_open_sessions(state, family)
+            labels.note_cancel(state, event.ts)
+            state.cancelled_at = event.ts
+            self._world.players.touch(member.id)
+            self._arm(member, state)
+        if player.churn and player.churn.traits:
+            self._score(player, player.churn, "cancel", others)
+
+    def _take_in(
+        self, player: Player, session: Session, others: list[Player]
+    ) -> tuple[ChurnState, Habits]:
+        state = player.churn = player.churn or ChurnState()
+        if state.habits is None:
+            # Without this, the whole past of one who was forgotten would count as today's play.
+            state.sessions = player.sessions - 1
+            state.played = player.played - (session.end - session.start)
+        self._note_play([player, *others], session.start, session.end)
+        habits = state.habits
+        for other in others:
+            theirs = other.churn.habits if other.churn else None
+            if theirs is not None and (habits is None or theirs.seen > habits.seen):
+                habits = theirs
+        state.habits = take_in(
+            habits or Habits(player.first_seen or session.start, session.start),
+            self._world.calendar,
+            session.start,
+            session.end,
+            player.sessions - state.sessions,
+            player.played - state.played,
         )
-        for notify in self.scored:
-            notify(player)
+        state.sessions, state.played = player.sessions, player.played
+        return state, state.habits
+
+    def _note_play(self, family: list[Player], start: int, end: int, late: bool = False) -> None:
+        for member in family:
+            if (state := member.churn) is not None:
+                labels.note_play(state, start, end, late=late)
+                if state.cancelled_at is not None and start > state.cancelled_at:
+                    state.cancelled_at = None
+                self._world.players.touch(member.id)
+
+    def _note_open_sessions(self, state: ChurnState, family: list[Player]) -> None:
+        for member in family:
+            if (session := member.session) is not None and session.open:
+                labels.note_play(state, session.start, session.end)
+
+    def _wake(self, key: str) -> None:
+        world = self._world
+        now, player = world.now, world.players.items[key]
+        state, others = player.churn, self._accounts.others(player)
+        assert state is not None and player.session is not None
+        world.players.touch(key)
+        self._note_open_sessions(state, [player, *others])
+        while state.lessons and state.lessons[0].at + DAY <= now:
+            lesson = state.lessons.pop(0)
+            if self._outages.share(lesson.at, lesson.at + DAY) <= MOST_OUTAGE:
+                self._learning.teach(lesson)
+        for at, end, churned in labels.take_matured(state, now):
+            if self._outages.share(at, end) <= MOST_OUTAGE:
+                world.emit(ChurnOutcome(world.server, key, at, churned, world.clock.step))
+
+        if state.next_day_at is not None and state.next_day_at <= now:
+            state.next_day_at = None
+            state.days_away += 1
+            if not player.session.open and state.days_away <= 2 * self._horizon:
+                self._begin_day(player, state, "absence", others)
+        self._arm(player, state)
+
+    def _begin_day(
+        self, player: Player, state: ChurnState, trigger: Trigger, others: list[Player]
+    ) -> None:
+        """Score for a horizon of days. Learn for two, since the last score looks that far."""
+        now = self._world.now
+        state.next_day_at = now + DAY
+        if trigger == "absence" and self._outages.ongoing:
+            return
+        lead, seen, absent = self._whereabouts(player, others)
+        if seen == player.last_seen:
+            state.lessons.append(Lesson(now, absent, state.traits))
+        if state.days_away <= self._horizon:
+            self._scoring.score(player, state, trigger, others, lead, seen, absent)
+
+    def _score(
+        self, player: Player, state: ChurnState, trigger: Trigger, others: list[Player]
+    ) -> None:
+        self._scoring.score(player, state, trigger, others, *self._whereabouts(player, others))
+
+    def _whereabouts(self, player: Player, others: list[Player]) -> tuple[Player, int, float]:
+        """Which of the account played last, when, and the days since then without outages."""
+        lead, seen, now = player, player.last_seen or 0, self._world.now
+        for other in others:
+            if other.last_seen is not None and other.last_seen > seen:
+                seen = other.last_seen
+                if other.churn is not None and other.churn.traits:
+                    lead = other
+        if seen >= now:
+            return lead, seen, 0.0
+        return lead, seen, (now - seen) * (1 - self._outages.share(seen, now)) / DAY
+
+    def _arm(self, player: Player, state: ChurnState) -> None:
+        """Wake for whatever is due first. With nothing due, forget one who is long gone."""
+        lesson_due = state.lessons[0].at + DAY if state.lessons else None
+        dues = [due for due in (state.next_day_at, lesson_due, labels.next_maturity(state)) if due]
+        assert player.session is not None
+        due = min(dues, default=player.session.closes_at + FORGOTTEN_AFTER)
+        if not dues and due <= self._world.now:
+            self._forget(player)
+        elif self._timer.dues.items.get(player.id) != due:
+            self._timer.set(player.id, due)
+
+    def _forget(self, player: Player) -> None:
+        player.churn = None
+        self._timer.cancel(player.id)
+        self._accounts.forget(player)
+
+    def _withdraw(self, player: Player) -> None:
+        self._forget(player)
+        player.risk = player.risk_at = None
+        player.reasons = player.active_elsewhere = ()
+        self._world.touch(player)

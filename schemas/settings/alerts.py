@@ -21,7 +21,7 @@ class OutageSettings(Section, frozen=True):
 class Rule(Section, frozen=True):
     enabled: Annotated[bool, doc("Whether the rule raises alerts")] = True
     trigger: Annotated[Literal["churn_risk"], doc("What the rule listens to")] = "churn_risk"
-    min_risk: Annotated[Share, doc("The least risk that raises an alert")] = 0.7
+    min_risk: Annotated[Share, doc("The least risk that raises an alert")] = 0.5
     max_absent_days: Annotated[NonNegative, doc("Players absent for longer are left alone")] = 7
     cooldown_days: Annotated[NonNegative, doc("The least time between a player's alerts")] = 14
 

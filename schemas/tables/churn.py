@@ -1,9 +1,11 @@
-"""Churn scores."""
+"""Churn scores, and what came of them."""
 
 from typing import Annotated, Literal
 
 from schemas.fields import Time, Word, doc
 from schemas.table import Row, table
+
+Trigger = Literal["session_end", "absence", "cancel"]
 
 
 @table("churn_scores", key=("server", "player", "at"))
@@ -13,9 +15,27 @@ class ChurnScore(Row):
     server: Annotated[Word, doc("The world")]
     player: Annotated[str, doc("The character")]
     at: Annotated[Time, doc("When it was scored")]
-    trigger: Annotated[Literal["session_end", "absence"], doc("What prompted it")]
+    trigger: Annotated[Trigger, doc("What prompted it")]
     risk: Annotated[float | None, doc("The chance of no activity within the horizon")]
     reasons: Annotated[tuple[str, ...], doc("Up to three, in plain words, the weightiest first")]
     horizon_days: Annotated[int, doc("The horizon that it was scored for")]
-    absent_days: Annotated[float, doc("Days since their last activity")]
+    absent_days: Annotated[float, doc("Days since any character of the account was active")]
+    days_played: Annotated[int, doc("How many of the last 14 game days they played on")]
+    sessions: Annotated[int, doc("The character's sessions so far")]
+    level: Annotated[int | None, doc("Their level")]
+    newcomer: Annotated[bool, doc("Whether they are known to have joined in the last 14 days")]
+    active_elsewhere: Annotated[
+        tuple[str, ...], doc("The account's other characters that played in the last 7 days")
+    ]
+    version: int
+
+
+@table("churn_outcomes", key=("server", "player", "at"))
+class ChurnOutcome(Row):
+    """What came of each predicted risk, once its horizon has passed without a long outage."""
+
+    server: Annotated[Word, doc("The world")]
+    player: Annotated[str, doc("The character")]
+    at: Annotated[Time, doc("When it was scored")]
+    churned: Annotated[bool, doc("Whether they cancelled first, or did not play again in time")]
     version: int

@@ -1,0 +1,1 @@
+"""Churn risk on real games, beside batch rivals."""

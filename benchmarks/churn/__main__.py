@@ -1,0 +1,121 @@
+"""Replays three real games, and scores the stored risks beside three rivals on the same rows."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import click
+import numpy as np
+from sklearn.metrics import roc_auc_score
+from threadpoolctl import threadpool_limits
+
+from benchmarks.churn import rivals
+from benchmarks.churn.truth import Due, read_logins, scores_due
+from schemas.time import DAY
+from sinks.store import open_store
+
+ROOT = Path(__file__).parents[2]
+GAMES = {
+    "eve-online": (7, None),
+    "forza-horizon-4": (7, "%m/%d/%Y %I:%M:%S %p"),
+    "outriders": (14, None),
+}
+"""Each game's horizon in days, and the format of its times where that is not ISO 8601."""
+MOST_CALIBRATION_ERROR = 0.05
+RESAMPLES = 200
+
+
+def stored_risks(log: Path, game: str, horizon: int, due: Due) -> np.ndarray:
+    """The product's risk for each due row; NaN where it gave none."""
+    with TemporaryDirectory() as folder:
+        mapping = ROOT / "examples" / "mappings" / f"{game}.toml"
+        options = [
+            "--mapping",
+            mapping,
+            "--store",
+            folder,
+            "--set",
+            f"churn.horizon_days={horizon}",
+        ]
+        replay = [sys.executable, "-m", "playpulse", "replay", log, *options]
+        subprocess.run(replay, check=True, stdout=sys.stderr)
+        with open_store(folder) as store:
+            found = store.query("SELECT player, toUnixTimestamp64Milli(at), risk FROM churn_scores")
+    risks = {(player, at): risk for player, at, risk in found.rows}
+    keys = zip(due.player.tolist(), due.at.tolist(), strict=True)
+    return np.array([risks.get(key) for key in keys], float)
+
+
+def calibration_error(churned: np.ndarray, risk: np.ndarray) -> float:
+    """Over ten bins of equal width."""
+    tenth = np.minimum((risk * 10).astype(int), 9)
+    return np.abs(np.bincount(tenth, churned - risk)).sum() / len(risk)
+
+
+def resampled_aucs(players: np.ndarray, churned: np.ndarray, scores: np.ndarray) -> np.ndarray:
+    """The AUC of each resample of players. The resamples are the same for any scores."""
+    names, player = np.unique(players, return_inverse=True)
+    rank = np.unique(scores, return_inverse=True)[1]
+    aucs = []
+    for drawn in np.random.default_rng(0).integers(len(names), size=(RESAMPLES, len(names))):
+        weight = np.bincount(drawn, minlength=len(names))[player]
+        left, stayed = np.bincount(rank, weight * churned), np.bincount(rank, weight * ~churned)
+        aucs.append(left @ (stayed.cumsum() - stayed / 2) / left.sum() / stayed.sum())
+    return np.array(aucs)
+
+
+def interval(values: np.ndarray) -> str:
+    return "[{:.4f}, {:.4f}]".format(*np.percentile(values, [2.5, 97.5]))
+
+
+def compare(folder: Path, game: str) -> tuple[float, bool]:
+    """Print a game's figures. Returns the lead over the best rival, and whether targets hold."""
+    (horizon, time_format), log = GAMES[game], folder / f"{game}.csv.gz"
+    logins = read_logins(log, time_format)
+    due = scores_due(logins, horizon)
+    ends = np.concatenate([spans[:, 1] for spans in logins.values()])
+    start, end = int(ends.min() + np.ptp(ends) // 3), int(ends.max() - horizon * DAY)
+    judged = (due.at >= start) & (due.at <= end)
+    risks = stored_risks(log, game, horizon, due)
+    if missing := np.isnan(risks[judged]).sum():
+        raise click.ClickException(f"{game}: {missing:,} rows that are due have no risk")
+
+    scores = {"playpulse": risks} | rivals.predict(logins, due, horizon, start, end)
+    players, churned = due.player[judged], due.churned[judged]
+    session_end = (due.at - due.last_seen < DAY)[judged]
+    print(f"\n{game}, {horizon} days: {len(churned):,} scores, {churned.mean():.1%} churned")
+    print(f"{'':10} {'AUC':6} {'95% interval':16} {'session end':11} calibration error")
+    aucs, resampled, errors = {}, {}, {}
+    for name, every_score in scores.items():
+        score = every_score[judged]
+        aucs[name] = roc_auc_score(churned, score)
+        resampled[name] = resampled_aucs(players, churned, score)
+        at_session_end = roc_auc_score(churned[session_end], score[session_end])
+        line = f"{name:10} {aucs[name]:.4f} {interval(resampled[name])} {at_session_end:<11.4f}"
+        if name != "recency":
+            errors[name] = calibration_error(churned, score)
+            line += f" {errors[name]:.4f}"
+        print(line)
+    best = max(aucs.keys() - {"playpulse"}, key=aucs.get)
+    lead = aucs["playpulse"] - aucs[best]
+    print(f"lead over {best}: {lead:+.4f} {interval(resampled['playpulse'] - resampled[best])}")
+    return lead, lead >= 0 and errors["playpulse"] <= MOST_CALIBRATION_ERROR
+
+
+@click.command(help=__doc__)
+@click.argument("games", nargs=-1, type=click.Choice(list(GAMES)))
+def main(games: tuple[str, ...]) -> None:
+    folder = Path(os.environ.get("PLAYPULSE_REAL_DATA", ROOT.parent / "shared" / "data"))
+    if not folder.is_dir():
+        print("skipped: the real logs are absent; set PLAYPULSE_REAL_DATA to their folder")
+        return
+    with threadpool_limits(1):
+        results = {game: compare(folder, game) for game in games or GAMES}
+    print(f"\nmean lead: {np.mean([lead for lead, _ in results.values()]):+.4f}")
+    if failed := [game for game, (_, met) in results.items() if not met]:
+        raise click.ClickException(f"behind a rival, or poorly calibrated: {', '.join(failed)}")
+
+
+main()

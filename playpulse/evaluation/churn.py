@@ -1,0 +1,131 @@
+"""Churn risk against what then happened, beside days since last seen."""
+
+from collections import defaultdict
+from typing import Any
+
+import numpy as np
+
+from playpulse.evaluation import Section
+from playpulse.evaluation.churn_measures import Ranking
+from playpulse.evaluation.churn_tree import who_leaves
+from sinks.store import Store
+
+FLAGGED_FROM = 0.5
+SEGMENTS = ("all", "session_end", "new", "veteran")
+
+# Scores are rounded so finely that no measure moves, and so coarsely that the result is small.
+# Each split is read from one join, as (split, its value, method, score, leavers, stayers).
+_COUNTS = """
+SELECT split.1, split.2, method.1, avg(method.3), countIf(churned), countIf(NOT churned)
+FROM churn_results
+ARRAY JOIN arrayFilter(split -> split.2 != '', [
+    ('players', 'all'),
+    ('players', if(trigger = 'session_end', 'session_end', '')),
+    ('players', if(newcomer, 'new', 'veteran')),
+    ('level', ifNull(toString(intDiv(level, %(band)s) * %(band)s), '')),
+    ('week', toString(toMonday(at)))
+]) AS split
+ARRAY JOIN [
+    ('model', floor(50 * log((risk + 1e-9) / (1 - risk + 1e-9))), risk),
+    ('days_since_seen', round(absent_days, 2), round(absent_days, 2))
+] AS method
+GROUP BY split, method.1, method.2
+"""
+
+Rankings = dict[str, Ranking]
+
+
+def report(store: Store) -> list[Section]:
+    ((top_level,),) = store.query("SELECT ifNull(max(level), 0) FROM churn_scores").rows
+    band = _band_width(top_level)
+    splits = _read(store, band)
+    if not splits:
+        note = "No outcome is known yet: a score waits churn.horizon_days for its outcome."
+        return [Section("churn", "Churn", [], note)]
+    players, levels, weeks = splits["players"], splits["level"], splits["week"]
+    sections = [
+        Section(
+            "churn",
+            "Churn",
+            [
+                {"players": name, "method": method} | _measures(players[name], method)
+                for name in SEGMENTS
+                for method in sorted(players.get(name, ()), reverse=True)
+            ],
+            f"The model flags a risk of {FLAGGED_FROM} or more, and the baseline flags as many "
+            "scores. New players joined in the 14 days before the score.",
+        ),
+        Section(
+            "churn_calibration",
+            "Churn: calibration",
+            _calibration(players["all"]["model"]),
+            "A calibrated model's mean risk equals the share who churned.",
+        ),
+        Section(
+            "churn_by_week",
+            "Churn by week",
+            [{"week": week} | _comparison(weeks[week]) for week in sorted(weeks)],
+        ),
+    ]
+    if levels:
+        rows = [
+            {"level": f"{low}-{low + band - 1}" if band > 1 else str(low)}
+            | _comparison(levels[str(low)])
+            for low in sorted(map(int, levels))
+        ]
+        sections.append(Section("churn_by_level", "Churn by level", rows))
+    return [*sections, who_leaves(store)]
+
+
+def _band_width(top_level: int) -> int:
+    """A round number of levels that gives at most twenty bands."""
+    widths = (step * 10**power for power in range(10) for step in (1, 2, 5))
+    return next(width for width in widths if top_level < 20 * width)
+
+
+def _read(store: Store, band: int) -> dict[str, dict[str, Rankings]]:
+    counts = defaultdict(list)
+    for split, value, method, *numbers in store.query(_COUNTS, {"band": band}).rows:
+        counts[split, value, method].append(numbers)
+    splits: dict[str, dict[str, Rankings]] = defaultdict(dict)
+    for (split, value, method), rows in counts.items():
+        splits[split].setdefault(value, {})[method] = Ranking.of(*np.array(rows, float).T)
+    return splits
+
+
+def _measures(rankings: Rankings, method: str) -> dict[str, Any]:
+    ranking, model = rankings[method], rankings["model"]
+    flagged = model.counts[model.scores >= FLAGGED_FROM].sum()
+    leavers_found, stayers_spared = ranking.detection_rates(flagged)
+    measures = {
+        "churned": ranking.leavers.sum() / ranking.counts.sum(),
+        "auc": ranking.auc,
+        "pr_auc": ranking.pr_auc,
+        "brier": ranking.brier if ranking is model else None,
+        "calibration_error": ranking.calibration_error if ranking is model else None,
+        "top_decile_lift": ranking.top_decile_lift,
+        "leavers_found": leavers_found,
+        "stayers_spared": stayers_spared,
+    }
+    return {"scores": int(ranking.counts.sum())} | {
+        name: None if value is None else round(float(value), 4) for name, value in measures.items()
+    }
+
+
+def _comparison(rankings: Rankings) -> dict[str, Any]:
+    return _measures(rankings, "model") | {
+        "baseline_auc": _measures(rankings, "days_since_seen")["auc"]
+    }
+
+
+def _calibration(model: Ranking) -> list[dict[str, Any]]:
+    return [
+        {
+            "risk": f"{tenth / 10:.1f}-{(tenth + 1) / 10:.1f}",
+            "scores": int(count),
+            "mean_risk": round(float(expected / count), 4),
+            "churned": round(float(leavers / count), 4),
+        }
+        for tenth, (count, expected, leavers) in enumerate(zip(*model.tenths(), strict=True))
+        if count
+    ]

@@ -1,0 +1,39 @@
+"""Which characters of a world belong to one person."""
+
+from processors.player import Player
+from processors.world import World
+
+CHARACTERS_KEPT = 16
+
+
+class Accounts:
+    def __init__(self, world: World) -> None:
+        self._players = world.players.items
+        self._characters = world.state.keyed("churn/accounts", tuple[str, ...])
+        self._shared = {name.casefold() for name in world.settings.events.placeholder_players}
+
+    def enrol(self, player: Player) -> None:
+        account = player.account
+        if account is None:
+            return
+        known = self._characters.items.get(account, ())
+        if player.id not in known and account.casefold() not in self._shared:
+            others = sorted(self.others(player), key=lambda other: other.last_seen or 0)
+            newest = (other.id for other in others[1 - CHARACTERS_KEPT :])
+            self._characters.put(account, (*newest, player.id))
+
+    def forget(self, player: Player) -> None:
+        if player.account is None:
+            return
+        if others := self.others(player):
+            self._characters.put(player.account, tuple(other.id for other in others))
+        else:
+            self._characters.remove(player.account)
+
+    def others(self, player: Player) -> list[Player]:
+        """The account's other characters."""
+        known = self._characters.items.get(player.account or "")
+        if known is None or known == (player.id,):
+            return []
+        found = (self._players.get(name) for name in known if name != player.id)
+        return [other for other in found if other and other.account == player.account]
