@@ -80,7 +80,7 @@ def report(store: Store) -> list[Section]:
 def _band_width(top_level: int) -> int:
     """A round number of levels that gives at most twenty bands."""
     widths = (step * 10**power for power in range(10) for step in (1, 2, 5))
-    return next(width for width in widths if top_level < 20 * width)
+    return int(next(width for width in widths if top_level < 20 * width))
 
 
 def _read(store: Store, band: int) -> dict[str, dict[str, Rankings]]:

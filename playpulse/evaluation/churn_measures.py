@@ -41,7 +41,7 @@ class Ranking:
     def pr_auc(self) -> float | None:
         """Average precision."""
         precision = self.leavers.cumsum() / self.counts.cumsum()
-        return _ratio(precision @ self.leavers, self.leavers.sum())
+        return _ratio(float(precision @ self.leavers), self.leavers.sum())
 
     @property
     def top_decile_lift(self) -> float | None:
@@ -61,7 +61,7 @@ class Ranking:
     @property
     def brier(self) -> float | None:
         errors = (1 - self.scores) ** 2 @ self.leavers + self.scores**2 @ self.stayers
-        return _ratio(errors, self.counts.sum())
+        return _ratio(float(errors), self.counts.sum())
 
     def tenths(self) -> tuple[Vector, Vector, Vector]:
         """For each tenth of the range of risk: scores, expected leavers and leavers."""
