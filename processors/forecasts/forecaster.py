@@ -1,0 +1,130 @@
+"""Every method's forecast of one index, and their blend."""
+
+from collections.abc import Sequence
+from functools import partial
+from math import isnan, nan
+
+import numpy as np
+from xxhash import xxh3_64_digest
+
+from online_models.blend import Blend
+from online_models.marcel import level_weights, marcel
+from processors.forecasts.finishers import Finishers
+from processors.forecasts.recency import outward
+from processors.forecasts.state import Forecast, Track
+from processors.state import State
+from schemas.settings.forecasts import ForecastSettings
+from schemas.tables.forecasts import Method, Metric
+
+METHODS: tuple[Method, ...] = (
+    "marcel1",
+    "marcel2",
+    "adjusted_marcel2",
+    "linregress",
+    "neighbor",
+    "neighbor_weight1",
+    "neighbor_weight2",
+)
+CANDIDATES = (*METHODS, "last_level", "level_mean", "own_gap", "own_mean", "own_ratio")
+"""What `best` blends. The last three are the Marcels on however few examples there are."""
+LAST_LEVEL = CANDIDATES.index("last_level")
+TRAITS = ("mentor", "apprentice", "grouped", "character_diversity", "class_diversity")
+WIDTH = 1 + len(TRAITS)
+FOOTINGS = tuple(
+    f"{history}_history/{level}_level"
+    for history in ("no", "short", "full")
+    for level in ("new", "known")
+)
+"""Each has a blend of its own, since they differ in what can be trusted, and how far."""
+
+
+class Forecaster:
+    """
+    >>> forecaster, track = Forecaster(State(), ForecastSettings(), "efficiency"), Track()
+    >>> for level, efficiency in [(5, 20.0), (6, 24.0), (7, 30.0)]:
+    ...     forecaster.learn(track, "ann", level, None, efficiency)
+    >>> forecaster.forecast(track, 8, None).candidates[METHODS.index("marcel2")]
+    26.0
+    """
+
+    def __init__(self, state: State, settings: ForecastSettings, metric: Metric) -> None:
+        self._settings = settings
+        self._share = metric == "success"
+        self._weights = [
+            level_weights(levels, settings.weights == "decaying") if levels else ()
+            for levels in range(settings.history + 1)
+        ]
+        self._full_weights = np.array(self._weights[-1])
+        self.finishers = Finishers(state, f"forecasts/{metric}", settings)
+        self.blends = {
+            footing: state.model(f"forecasts/{metric}/{footing}", partial(Blend, self._share))
+            for footing in FOOTINGS
+        }
+
+    def forecast(self, track: Track, level: int, class_: str | None) -> Forecast | None:
+        """None if nothing is known of the player, nor of the levels around theirs."""
+        finishers, settings = self.finishers, self._settings
+        levels = track.levels[: settings.history]
+        past = track.variables[: WIDTH * len(levels) : WIDTH]
+        key = finishers.key(level, class_)
+        mean = finishers.mean(key, settings.min_examples)
+        rough_mean = self._rough_mean(level, class_) if isnan(mean) else mean
+        own = named = near = (nan, nan, nan)
+        regressed, history = nan, "no"
+        if levels:
+            history, weights = "short", self._weights[len(levels)]
+            keys = [finishers.key(earlier, class_) for earlier in levels]
+            own = marcel(weights, past, [finishers.mean(key, 1) for key in keys], rough_mean)
+            if len(levels) == settings.history:
+                history = "full"
+                means = [finishers.mean(key, settings.min_examples) for key in keys]
+                named = marcel(weights, past, means, mean)
+                regression, neighbors = finishers.models(key)
+                regressed = regression.forecast(np.array(past))
+                variables = np.array(track.variables[: WIDTH * len(levels)])
+                near = neighbors.forecast(variables, self._full_weights)
+        elif isnan(rough_mean):
+            return None
+        if self._share:
+            named, own = (*named[:2], nan), (*own[:2], nan)
+        candidates = (*named, regressed, *near, past[0] if past else nan, rough_mean, *own)
+        footing = f"{history}_history/{'new' if isnan(mean) else 'known'}_level"
+        best, low, high = self.blends[footing].forecast(np.array(candidates))
+        return Forecast(level, candidates, footing, best, low, high)
+
+    def learn(
+        self,
+        track: Track,
+        player: str,
+        level: int,
+        class_: str | None,
+        value: float,
+        traits: Sequence[float] = (0.0,) * len(TRAITS),
+        step: int = 0,
+    ) -> None:
+        """A complete level. No player finishes one twice, so their neighbours are all others."""
+        settings, finishers = self._settings, self.finishers
+        if (said := track.forecast) is not None and said.level == level:
+            self.blends[said.footing].learn(np.array(said.candidates), said.best, value)
+        key = finishers.key(level, class_)
+        record = finishers.record(key, step)
+        if self._share or not record.is_outlier(value, settings.outlier_deviations):
+            record.count += 1
+            record.total += value
+            if len(track.levels) >= settings.history:
+                regression, neighbors = finishers.models(key, to_change=True)
+                variables = track.variables[: WIDTH * settings.history]
+                regression.learn(np.array(variables[::WIDTH]), value)
+                neighbors.learn(np.array(variables), value, xxh3_64_digest(player.encode()))
+        track.levels = [level, *track.levels[: settings.history - 1]]
+        track.variables = [value, *traits, *track.variables[: WIDTH * (settings.history - 1)]]
+
+    def forget(self, player: str) -> None:
+        """Take a player out of every pool of neighbours."""
+        self.finishers.forget(xxh3_64_digest(player.encode()))
+
+    def _rough_mean(self, level: int, class_: str | None) -> float:
+        for near in (level, *outward(level)):
+            if not isnan(mean := self.finishers.mean(self.finishers.key(near, class_), 1)):
+                return mean
+        return nan

@@ -1,0 +1,125 @@
+"""Judging each level, or each stage, against those around it."""
+
+from collections.abc import Callable
+from math import sqrt
+from operator import attrgetter
+
+from processors.forecasts.recency import make_room
+from processors.walls.place import Place
+from processors.world import World
+from schemas.tables.walls import Unit, WallRow
+
+STANDARD_ERRORS = 3.5
+"""A place is judged again after each of its players, so chance gets many tries."""
+FAILURE_RATE = attrgetter("failure_rate")
+
+
+class Survey:
+    def __init__(self, world: World, unit: Unit, found: list[Callable[[WallRow], None]]) -> None:
+        self.places = world.state.keyed(f"walls/{unit}", Place)
+        self._world = world
+        self._settings = world.settings.walls
+        self._unit = unit
+        self._found = found
+
+    def count(self, name: str, player: str, successes: int, failures: int) -> None:
+        """Take a player's totals at a place, and judge it again."""
+        if not successes and not failures:
+            return
+        place = self.places.items.get(name)
+        if place is None:
+            for gone, stale in make_room(self.places, self._settings.max_places):
+                if stale.found is not None:
+                    self._world.emit(self._row(gone, stale, stale.found, self._world.now))
+            place = Place()
+        place.used = self._world.clock.step
+        place.count(player, successes, failures, self._settings.players)
+        self.places.put(name, place)
+        if place.found is not None or place.failure_rate >= self._settings.min_gap:
+            self._judge(name, place)
+
+    def link(self, earlier: str, later: str) -> None:
+        """A player went from one task to another."""
+        items = self.places.items
+        if earlier in items and later in items:
+            items[earlier].after.cast(later)
+            items[later].before.cast(earlier)
+            self.places.touch(earlier)
+            self.places.touch(later)
+
+    def forget(self, player: str) -> None:
+        for name, place in self.places.items.items():
+            if player in place.players:
+                place.forget(player)
+                self.places.touch(name)
+
+    def _judge(self, name: str, place: Place) -> None:
+        settings = self._settings
+        middle = self._yardstick(name, place)
+        if middle is None or len(place.players) < settings.min_players:
+            return
+        rate, nearby = place.failure_rate, middle.failure_rate
+        # It takes half as much to stay a wall as to become one, so that it doesn't flap.
+        share = 1.0 if place.found is None else 0.5
+        steep = rate - nearby >= share * settings.min_gap and rate * (
+            1 - nearby
+        ) >= settings.min_odds**share * nearby * (1 - rate)
+        world = self._world
+        if place.found is not None:
+            place.nearby = nearby
+            world.emit(self._row(name, place, place.found, None if steep else world.now))
+            place.found = place.found if steep else None
+        elif steep and rate - nearby > STANDARD_ERRORS * sqrt(place.variance() + middle.variance()):
+            place.found, place.nearby = world.now, nearby
+            world.emit(row := self._row(name, place, place.found, None))
+            for notify in self._found:
+                notify(row)
+
+    def _yardstick(self, name: str, place: Place) -> Place | None:
+        """The median place around it, which passes over a second wall nearby."""
+        items, enough = self.places.items, self._settings.min_players
+        before, after = (
+            [items[near] for near in side if near in items and len(items[near].players) >= enough]
+            for side in self._sides(name, place)
+        )
+        around = sorted(before + after, key=FAILURE_RATE)
+        if len(around) < 2:
+            return None
+        middle = around[len(around) // 2]
+        # Seen from one side, the end of a steady slope would look like a wall.
+        return middle if before and after else max(middle, (before or after)[0], key=FAILURE_RATE)
+
+    def _sides(self, name: str, place: Place) -> tuple[list[str], list[str]]:
+        """The places before and after it, the nearest first."""
+        steps = range(1, self._settings.reach + 1)
+        if self._unit == "level":
+            level = int(name)
+            return [str(level - step) for step in steps], [str(level + step) for step in steps]
+        before: list[str] = []
+        after: list[str] = []
+        for side in (before, after):
+            here = place
+            for _ in steps:
+                near = (here.before if side is before else here.after).name
+                if near is None or near in (name, *before, *after) or near not in self.places.items:
+                    break
+                side.append(near)
+                here = self.places.items[near]
+        return before, after
+
+    def _row(self, name: str, place: Place, found: int, cleared: int | None) -> WallRow:
+        success, nearby, unit = 1 - place.failure_rate, 1 - place.nearby, self._unit
+        return WallRow(
+            server=self._world.server,
+            unit=unit,
+            place=name,
+            level=int(name) if unit == "level" else None,
+            found=found,
+            cleared=cleared,
+            players=len(place.players),
+            success=success,
+            success_nearby=nearby,
+            reason=f"{success:.0%} of attempts succeed at {unit} {name}, against {nearby:.0%} at "
+            f"the {unit}s around it",
+            version=self._world.clock.step,
+        )
