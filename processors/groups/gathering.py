@@ -80,7 +80,19 @@ class Gathering:
         )
 
         tasks = self._by_key.get(key)
-        task = None if tasks is None else self._choose(tasks, name, ts, failed)
+        if tasks is None:
+            task = None
+        else:
+            task = tasks[-1]
+            # Most events are one more finisher of a named group's newest task.
+            if not (
+                task.finished
+                and task.group
+                and 0 <= ts - task.end <= self._finish
+                and name not in task.members
+                and (len(tasks) == 1 or tasks[-2].end < task.end)
+            ):
+                task = self._choose(tasks, name, ts, failed)
         if task is None:
             self._beginning()
             task = self._begin(key, player, event)

@@ -7,6 +7,8 @@ import pytest
 from playpulse.evaluation.groups import report
 from tests.cli import ROOT, query, replay
 
+ONLY_GROUPS = [f"--set={name}.enabled=false" for name in ("churn", "flow", "enjoyment", "sabaf")]
+
 
 @pytest.mark.parametrize(
     ("log", "team", "player", "count"),
@@ -24,7 +26,7 @@ def test_each_real_team_is_one_group_task(real_data, tmp_path, log, team, player
             teams[tuple(row[column] for column in team)].add(row[player])
 
     mapping = ROOT / "examples" / "mappings" / f"{log}.toml"
-    replay(file, "--mapping", mapping, "--store", store, "--set", "churn.enabled=false")
+    replay(file, "--mapping", mapping, "--store", store, *ONLY_GROUPS)
 
     found = [row["members"] for row in query(store, "SELECT members FROM group_tasks")]
     assert len(found) == count
