@@ -9,5 +9,8 @@ RUN pip install --no-deps /src && useradd --create-home --uid 10001 playpulse
 
 USER 10001
 WORKDIR /home/playpulse
+# The models' kernels compile at their first use, which would hold up each new worker.
+RUN playpulse simulate --players 40 --days 10 --out - \
+    | playpulse replay - --dry-run --set churn.horizon_days=2
 ENTRYPOINT ["playpulse"]
 CMD ["--help"]

@@ -33,12 +33,8 @@ class Commits:
     def __init__(
         self, memory: Memory, transactions: Transactions, rows: RowBuffer, kafka: KafkaSettings
     ) -> None:
-        self._memory, self._transactions, self._rows, self._kafka = (
-            memory,
-            transactions,
-            rows,
-            kafka,
-        )
+        self._memory, self._transactions = memory, transactions
+        self._rows, self._kafka = rows, kafka
         intake = memory.intake
         self._events = TopicPartition(intake.topics.events, intake.partition)
         self._state = TopicPartition(intake.topics.state, intake.partition)
@@ -46,7 +42,7 @@ class Commits:
         self._flushed = self._saved = time.monotonic()
 
     async def advance(self, appended: int | None = None, save: bool = False) -> None:
-        """Call between batches. `appended` is when the first of them came; `save` won't wait."""
+        """Call between batches. `appended` is when they began; `save` forces a checkpoint."""
         memory, rows, kafka = self._memory, self._rows, self._kafka
         engine = memory.intake.engine
 

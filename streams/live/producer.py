@@ -1,8 +1,8 @@
 """Writing to Kafka in batches, and in transactions that are bounded in time."""
 
 import asyncio
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import suppress
+from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Mapping
+from contextlib import asynccontextmanager, suppress
 from typing import Any
 
 from aiokafka import AIOKafkaProducer, TopicPartition, errors
@@ -18,6 +18,33 @@ BATCH_BYTES = 512 * 1024
 KAFKA_FAULTS = (errors.KafkaError, TimeoutError)
 
 Messages = Mapping[TopicPartition, list[Message]]
+
+
+@asynccontextmanager
+async def bounded() -> AsyncIterator[Callable[[], None]]:
+    """Raise TimeoutError after STEP_SECONDS of waiting. The function given starts them again.
+
+    Time in which another partition's work held the event loop counts as one second at most.
+    """
+    waited = 0
+
+    def renew() -> None:
+        nonlocal waited
+        waited = 0
+
+    async def count() -> None:
+        nonlocal waited
+        while waited < STEP_SECONDS:
+            await asyncio.sleep(1)
+            waited += 1
+        timeout.reschedule(asyncio.get_running_loop().time())
+
+    async with asyncio.timeout(None) as timeout:
+        counting = asyncio.create_task(count())
+        try:
+            yield renew
+        finally:
+            counting.cancel()
 
 
 def new_producer(topics: Topics, **options: Any) -> AIOKafkaProducer:
@@ -66,7 +93,8 @@ class Transactions:
 
     async def fence(self) -> None:
         """End the former owner's open transaction, and refuse it any other."""
-        await asyncio.wait_for(self._producer.start(), STEP_SECONDS)
+        async with bounded():
+            await self._producer.start()
 
     async def commit(
         self, outbox: Messages, offsets: Mapping[TopicPartition, int]
@@ -82,16 +110,15 @@ class Transactions:
     async def _commit(
         self, outbox: Messages, offsets: Mapping[TopicPartition, int]
     ) -> dict[TopicPartition, int]:
-        producer, loop = self._producer, asyncio.get_running_loop()
-        sent = []
+        producer, sent = self._producer, []
         # The bound is on each step, since a checkpoint of any size must be able to finish.
-        async with asyncio.timeout(STEP_SECONDS) as bound:
+        async with bounded() as renew:
             await producer.begin_transaction()
             for tp, messages in outbox.items():
                 for batch in batches(producer, messages):
                     receipt = await producer.send_batch(batch, tp.topic, partition=tp.partition)
                     sent.append((tp, batch.record_count(), receipt))
-                    bound.reschedule(loop.time() + STEP_SECONDS)
+                    renew()
             if offsets:
                 await producer.send_offsets_to_transaction(offsets, self._group)
             # aiokafka would commit although a send had failed.

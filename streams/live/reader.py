@@ -1,12 +1,11 @@
 """Reading one partition's committed records, outside any consumer group."""
 
-import asyncio
 from collections.abc import AsyncGenerator, AsyncIterator
 from contextlib import asynccontextmanager
 
 from aiokafka import AIOKafkaConsumer, TopicPartition
 
-from streams.live.producer import STEP_SECONDS
+from streams.live.producer import bounded
 from streams.live.records import Record
 from streams.live.topics import Topics
 
@@ -17,7 +16,7 @@ class Reader:
 
     async def span(self, tp: TopicPartition) -> range:
         """The offsets that the partition holds, up to its first open transaction."""
-        async with asyncio.timeout(STEP_SECONDS):
+        async with bounded():
             first = await self._consumer.beginning_offsets([tp])
             end = await self._consumer.end_offsets([tp])
         return range(first[tp], end[tp])
@@ -30,7 +29,7 @@ class Reader:
         consumer.seek(tp, position := offsets.start)
         # Markers and compaction leave gaps, so no record need have the last offset.
         while position < offsets.stop:
-            async with asyncio.timeout(STEP_SECONDS):
+            async with bounded():
                 records: list[Record] = []
                 while not records and await consumer.position(tp) == position:
                     records = (await consumer.getmany(tp, timeout_ms=50)).get(tp, [])
@@ -50,7 +49,8 @@ async def open_reader(topics: Topics) -> AsyncIterator[Reader]:
         max_partition_fetch_bytes=8 << 20,
     )
     try:
-        await asyncio.wait_for(consumer.start(), STEP_SECONDS)
+        async with bounded():
+            await consumer.start()
         yield Reader(consumer)
     finally:
         await consumer.stop()

@@ -14,8 +14,8 @@ from schemas.event import Event
 from schemas.event_parser import parse_event
 from streams.live.producer import (
     KAFKA_FAULTS,
-    STEP_SECONDS,
     batches,
+    bounded,
     ignore_kafka_faults,
     new_producer,
     stop_producer,
@@ -26,6 +26,8 @@ from streams.ordering import Record, Spool
 
 ROUND_RECORDS = 4_000
 LONGEST_PAUSE_SECONDS = 60
+PATIENCE_SECONDS = 60
+"""Long enough for a broker to restart, since a send that gives up can't be resumed."""
 
 
 @dataclass
@@ -61,7 +63,8 @@ async def send(
     sent, pace = Sent(), _Pace(speed) if speed else None
     total, partitions = sum(log.records for log in spool.logs), topics.partitions
     try:
-        await asyncio.wait_for(publisher.producer.start(), STEP_SECONDS)
+        async with bounded():
+            await publisher.producer.start()
         for number, record in enumerate(spool.records(), 1):
             try:
                 event = _event_of(record)
@@ -102,7 +105,7 @@ class _Publisher:
 
     async def flush(self) -> None:
         receipts: list[Any] = []
-        async with asyncio.timeout(4 * STEP_SECONDS):
+        async with asyncio.timeout(PATIENCE_SECONDS):
             for partition, messages in self.queued.items():
                 for batch in batches(self.producer, messages):
                     receipt = await self.producer.send_batch(

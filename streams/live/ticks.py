@@ -4,7 +4,7 @@ import asyncio
 import logging
 from collections.abc import Callable
 
-from streams.live.producer import KAFKA_FAULTS, STEP_SECONDS, new_producer, stop_producer
+from streams.live.producer import KAFKA_FAULTS, bounded, new_producer, stop_producer
 from streams.live.records import tick
 from streams.live.topics import Topics
 
@@ -23,7 +23,8 @@ async def append_ticks(topics: Topics, seconds: float, partitions: Callable[[], 
                 for partition in partitions()
             ]
             try:
-                await asyncio.wait_for(asyncio.gather(*sends), STEP_SECONDS)
+                async with bounded():
+                    await asyncio.gather(*sends)
             except KAFKA_FAULTS as fault:
                 log.warning("Kafka took no tick: %r", fault)
     finally:

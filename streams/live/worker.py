@@ -7,6 +7,7 @@ import time
 from collections.abc import AsyncIterable
 from typing import Any
 
+from aiokafka.errors import KafkaError
 from faust.types import TP
 
 from schemas import metrics
@@ -70,6 +71,8 @@ class Worker:
             for task in tasks:
                 task.cancel()
             await asyncio.wait(tasks)
+        if isinstance(self._failure, KafkaError):
+            raise PlaypulseError(f"Kafka at {self._settings.broker} failed: {self._failure}")
         if self._failure:
             raise self._failure
 

@@ -26,11 +26,13 @@ def event(player, **fields):
     return orjson.dumps({"ts": time.time(), "player": player, **fields})
 
 
-def produce(live, values, key=None, **options):
+def produce(live, values, key=None, compression=None, **options):
     """Write to the events topic as a game's own client would."""
 
     async def run():
-        async with AIOKafkaProducer(bootstrap_servers=live.broker) as producer:
+        async with AIOKafkaProducer(
+            bootstrap_servers=live.broker, compression_type=compression
+        ) as producer:
             sent = [await producer.send(topic, value, key, **options) for value in values]
             await asyncio.gather(*sent)
 

@@ -85,7 +85,7 @@ def test_a_killed_worker_loses_nothing_and_repeats_nothing(live, game, tmp_path)
 
     succeed(live, "send", parts[0])
     first = live.start_worker()
-    live.wait_for(lambda: first.ready() and first.metric("playpulse_records_total") == third)
+    live.wait_for(lambda: first.ready() and count(live, "events") == third)
     assert first.stop() == 0
     saved, alerts_before = live.saved(), len(messages(live, "alerts"))
     assert sum(saved.values()) >= third
@@ -102,7 +102,7 @@ def test_a_killed_worker_loses_nothing_and_repeats_nothing(live, game, tmp_path)
     heir = live.start_worker()
     succeed(live, "send", parts[2])
     replay = replayed(live, write_log(tmp_path / "whole.jsonl", lines))
-    live.wait_for(lambda: heir.metric("playpulse_records_total") >= len(lines) - third)
+    live.wait_for(lambda: count(live, "events") >= len(lines))
     assert heir.metric("playpulse_loads_total", state="restored") >= 3
     assert heir.stop() == 0
 

@@ -96,7 +96,7 @@ def test_a_crash_saves_no_half_applied_batch_and_a_slow_load_is_no_rebalance(sin
     ids=["its event loop hangs", "it gets no records"],
 )
 def test_a_stuck_worker_turns_red_and_exits(single, fault):
-    worker = single.start_worker("--set", "kafka.stall_seconds=10", fault=fault)
+    worker = single.start_worker("--set", "kafka.stall_seconds=12", fault=fault)
     single.wait_for(lambda: worker.get("/healthz") == (200, "ok\n") and worker.ready())
     produce(single, [event("poison")])
     single.wait_for(lambda: worker.get("/healthz")[0] == 503)

@@ -2,9 +2,11 @@
 
 import asyncio
 import re
+import time
 from types import SimpleNamespace
 
 import orjson
+import pytest
 
 from processors.engine import Engine
 from schemas import metrics
@@ -13,7 +15,7 @@ from schemas.settings.web import WebSettings
 from schemas.tables.sessions import SessionRow
 from scripts.deployment import ROOT
 from scripts.servers import free_ports
-from streams.live import health, records
+from streams.live import health, producer, records
 from streams.live.inbox import CAPACITY, Batch, Inbox
 from streams.live.intake import Intake
 from streams.live.seams import TopicFacts
@@ -71,6 +73,20 @@ def test_an_inbox_asks_again_for_a_lost_batch_and_ignores_stale_ones():
         assert not inbox.full
         put(second, 35 + n, 36 + n)
     assert inbox.full
+
+
+def test_a_step_times_out_by_its_own_waiting_and_not_by_others_work(monkeypatch):
+    monkeypatch.setattr(producer, "STEP_SECONDS", 2)
+
+    async def step(blocked, waiting):
+        async with producer.bounded():
+            await asyncio.sleep(0)
+            time.sleep(blocked)
+            await asyncio.sleep(waiting)
+
+    asyncio.run(step(blocked=2.1, waiting=0.01))
+    with pytest.raises(TimeoutError):
+        asyncio.run(step(blocked=0, waiting=60))
 
 
 def test_workers_on_one_machine_take_the_next_port_on_loopback(monkeypatch):

@@ -48,7 +48,7 @@ def test_unusable_records_become_dead_letters_and_the_rest_go_on(live, tmp_path)
     assert sorted(raw for (raw,) in live.query("SELECT raw FROM dead_letters")) == sorted(raws)
 
 
-def test_only_committed_events_count_and_the_groups_offset_does_not(live):
+def test_committed_events_count_however_compressed_and_whatever_the_groups_offset(live):
     live.settings.append("kafka.partitions=1")
     topics = live.topics()
 
@@ -67,10 +67,14 @@ def test_only_committed_events_count_and_the_groups_offset_does_not(live):
             await meddler.commit({events: 4})
 
     asyncio.run(prepare())
+    codecs = ["gzip", "lz4", "snappy", "zstd"]
+    for codec in codecs:
+        produce(live, [event(codec, name="n" * 500)], compression=codec)
     worker = live.start_worker()
     live.wait_for(worker.ready)
     live.wait_until_saved()
-    assert live.query("SELECT player FROM events") == [(b"a",)]
+    players = live.query("SELECT player FROM events ORDER BY version")
+    assert [player.decode() for (player,) in players] == ["a", *codecs]
 
 
 def test_history_and_a_backlog_message_nobody(live, game, tmp_path):
