@@ -11,6 +11,7 @@ USER 10001
 WORKDIR /home/playpulse
 # The models' kernels compile at their first use, which would hold up each new worker.
 RUN playpulse simulate --players 40 --days 10 --out - \
-    | playpulse replay - --dry-run --set churn.horizon_days=2
+    | playpulse replay - --store warm --set churn.horizon_days=2 \
+    && rm -r warm
 ENTRYPOINT ["playpulse"]
 CMD ["--help"]

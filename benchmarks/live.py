@@ -28,7 +28,10 @@ class Rate(NamedTuple):
 
 
 def measure(log: Path, broker: str, clickhouse: str, settings: Sequence[str] = ()) -> Rate:
-    """One run, on servers that are up. Each address is `host:port`."""
+    """One run, on servers that are up. Each address is `host:port`.
+
+    The first in a checkout includes compiling the models' kernels.
+    """
     store = f"clickhouse://{clickhouse}/benchmark_{uuid.uuid4().hex[:12]}"
     # The last rows wait for a timed flush, which at its default would be much of a short run.
     settings = ["kafka.flush_seconds=0.5", *settings]
@@ -56,7 +59,9 @@ def main() -> None:
     if len(sys.argv) < 2:
         sys.exit(__doc__)
     with servers.kafka_server() as kafka, servers.clickhouse_server() as clickhouse:
-        rate = measure(Path(sys.argv[1]), kafka.address, clickhouse.address, sys.argv[2:])
+        # The first run compiles the models' kernels and warms the broker.
+        for _ in range(2):
+            rate = measure(Path(sys.argv[1]), kafka.address, clickhouse.address, sys.argv[2:])
     print(
         f"{rate.events:,} events in {rate.seconds:.1f} s: {rate.per_second:,.0f} a second, "
         f"and {rate.cpu_seconds / rate.events * 1e6:.1f} µs of the worker's CPU each"
