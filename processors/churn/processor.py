@@ -69,7 +69,7 @@ class Churn:
 
     def _on_late(self, player: Player, event: Event) -> None:
         self._note_play([player, *self._accounts.others(player)], event.ts, event.ts, late=True)
-        if (state := player.churn) and state.habits and event.ts <= state.habits.seen:
+        if (state := player.churn) and state.habits:
             state.habits = take_in(state.habits, self._world.calendar, event.ts, event.ts, 0, 0)
 
     def _on_cancel(self, player: Player, event: Event) -> None:
