@@ -12,6 +12,7 @@ from sklearn.metrics import roc_auc_score
 from threadpoolctl import threadpool_limits
 
 from benchmarks.churn import rivals
+from benchmarks.churn.measures import calibration_error, interval, resampled_aucs
 from benchmarks.churn.truth import Due, read_logins, scores_due
 from schemas.time import DAY
 from sinks.store import open_store
@@ -24,7 +25,6 @@ GAMES = {
 }
 """Each game's horizon in days, and the format of its times where that is not ISO 8601."""
 MOST_CALIBRATION_ERROR = 0.05
-RESAMPLES = 200
 
 
 def stored_risks(log: Path, game: str, horizon: int, due: Due) -> np.ndarray:
@@ -46,28 +46,6 @@ def stored_risks(log: Path, game: str, horizon: int, due: Due) -> np.ndarray:
     risks = {(player, at): risk for player, at, risk in found.rows}
     keys = zip(due.player.tolist(), due.at.tolist(), strict=True)
     return np.array([risks.get(key) for key in keys], float)
-
-
-def calibration_error(churned: np.ndarray, risk: np.ndarray) -> float:
-    """Over ten bins of equal width."""
-    tenth = np.minimum((risk * 10).astype(int), 9)
-    return np.abs(np.bincount(tenth, churned - risk)).sum() / len(risk)
-
-
-def resampled_aucs(players: np.ndarray, churned: np.ndarray, scores: np.ndarray) -> np.ndarray:
-    """The AUC of each resample of players. The resamples are the same for any scores."""
-    names, player = np.unique(players, return_inverse=True)
-    rank = np.unique(scores, return_inverse=True)[1]
-    aucs = []
-    for drawn in np.random.default_rng(0).integers(len(names), size=(RESAMPLES, len(names))):
-        weight = np.bincount(drawn, minlength=len(names))[player]
-        left, stayed = np.bincount(rank, weight * churned), np.bincount(rank, weight * ~churned)
-        aucs.append(left @ (stayed.cumsum() - stayed / 2) / left.sum() / stayed.sum())
-    return np.array(aucs)
-
-
-def interval(values: np.ndarray) -> str:
-    return "[{:.4f}, {:.4f}]".format(*np.percentile(values, [2.5, 97.5]))
 
 
 def compare(folder: Path, game: str) -> tuple[float, bool]:

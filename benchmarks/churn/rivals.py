@@ -21,10 +21,9 @@ RIVALS = {
 
 def features(logins: dict[str, np.ndarray], due: Due) -> np.ndarray:
     """Recency; sessions, hours and days of play, in windows and decayed; gaps between visits."""
-    players, firsts = np.unique(due.player, return_index=True)
+    firsts = np.flatnonzero(np.r_[True, due.player[1:] != due.player[:-1]])
     blocks = []
-    for player in players[np.argsort(firsts)]:
-        at = due.at[due.player == player]
+    for player, at in zip(due.player[firsts], np.split(due.at, firsts[1:]), strict=True):
         starts, ends = logins[player].T
         gaps = np.maximum(starts - np.r_[starts[0], ends[:-1]], 0)
         opens = (gaps > IDLE) | (np.arange(len(ends)) == 0)

@@ -17,7 +17,7 @@ LONGEST_SPAN = 12 * HOUR
 
 @dataclass
 class Due:
-    """A column for each fact, and a row for each score."""
+    """A column for each fact, and a row for each score. A player's rows are together."""
 
     player: np.ndarray
     at: np.ndarray

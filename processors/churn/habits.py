@@ -28,15 +28,19 @@ HABIT_TRAITS = {
 _LONG_GAP, _LOG_GAPS, _GAPS, _ALL_SESSIONS, _ALL_DAYS, _SUMS = range(12, 18)
 
 
+def no_habits(calendar: Calendar, first_seen: int, start: int) -> Habits:
+    return Habits(first_seen, start, calendar.day(first_seen), calendar.day(start))
+
+
 def take_in(
     habits: Habits, calendar: Calendar, start: int, end: int, sessions: int, played: int
 ) -> Habits:
     """The habits after play from `start` to `end`, which adds these sessions and milliseconds."""
     seen = max(habits.seen, end)
-    today = calendar.day(seen)
-    before = habits.days << min(today - calendar.day(habits.seen), DAYS_KEPT)
-    days = before
-    for day in range(max(calendar.day(start), today - DAYS_KEPT), calendar.day(end) + 1):
+    began, ended = calendar.day(start), calendar.day(end)
+    today = max(habits.last_day, ended)
+    days = before = habits.days << min(today - habits.last_day, DAYS_KEPT)
+    for day in range(max(began, today - DAYS_KEPT), ended + 1):
         days |= 1 << (today - day)
     sums = np.frombuffer(bytearray(habits.sums or 4 * _SUMS), np.float32)
     gap = max(start - habits.seen, 0) / DAY
@@ -45,6 +49,8 @@ def take_in(
     return Habits(
         since=min(habits.since, start),
         seen=seen,
+        first_day=min(habits.first_day, began),
+        last_day=today,
         days=days & ((1 << DAYS_KEPT) - 1),
         sums=sums.tobytes(),
         long_gap=gap if longest else habits.long_gap,
@@ -57,7 +63,7 @@ def describe(habits: Habits, traits: Traits) -> None:
 
 
 def days_played(habits: Habits, days_ago: int, span: int, skip: int = 0) -> int:
-    """Days with play among `span` days that end `skip` days before today, `seen` being earlier."""
+    """Days with play among `span` that end `skip` days before today. The last was `days_ago`."""
     return (habits.days << min(max(days_ago, 0), DAYS_KEPT) >> skip & ((1 << span) - 1)).bit_count()
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from processors.churn import labels
 from processors.churn.accounts import Accounts
-from processors.churn.habits import take_in
+from processors.churn.habits import no_habits, take_in
 from processors.churn.learning import Learning
 from processors.churn.scoring import Scoring
 from processors.churn.state import ChurnState, Habits, Lesson
@@ -104,7 +104,7 @@ class Churn:
             if theirs is not None and (habits is None or theirs.seen > habits.seen):
                 habits = theirs
         state.habits = take_in(
-            habits or Habits(player.first_seen or session.start, session.start),
+            habits or no_habits(self._world.calendar, player.first_seen or 0, session.start),
             self._world.calendar,
             session.start,
             session.end,

@@ -38,7 +38,7 @@ class Subject(NamedTuple):
     habits: Habits
     session: Session
     absent: float
-    last_day: int
+    days_ago: int
     """Game days since the last one with play."""
     known_days: int
     """Game days since they were first seen, today and that one included."""
@@ -55,13 +55,13 @@ def _absence(who: Subject) -> str | None:
 def _days(who: Subject) -> str:
     if who.known_days == 1:
         return "first seen today"
-    played = days_played(who.habits, who.last_day, FORTNIGHT)
+    played = days_played(who.habits, who.days_ago, FORTNIGHT)
     if who.known_days < FORTNIGHT:
         return f"played {played} of the {who.known_days} days since first seen"
     phrase = f"played {played} of the last {FORTNIGHT} days"
     earlier = min(who.known_days, DAYS_KEPT) - FORTNIGHT
     if earlier >= 7:
-        usual = round(days_played(who.habits, who.last_day, earlier, FORTNIGHT) / earlier * 14)
+        usual = round(days_played(who.habits, who.days_ago, earlier, FORTNIGHT) / earlier * 14)
         if usual >= played + 2:
             return f"{phrase}, usually {usual}"
     return phrase
@@ -70,7 +70,7 @@ def _days(who: Subject) -> str:
 def _attendance(who: Subject) -> str | None:
     if who.known_days <= 3:
         return _days(who) if who.known_days == 1 else f"first seen only {_ago(who.known_days - 1)}"
-    played = days_played(who.habits, who.last_day, FORTNIGHT)
+    played = days_played(who.habits, who.days_ago, FORTNIGHT)
     return _days(who) if played <= 0.75 * min(who.known_days, FORTNIGHT) else None
 
 

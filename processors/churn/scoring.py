@@ -47,18 +47,17 @@ class Scoring:
     ) -> None:
         """`lead` is the account's character that played last, and `seen` is when any did."""
         world, model = self._world, self._model
-        now, day = world.now, world.calendar.day
+        now = world.now
         assert lead.churn and lead.churn.habits and lead.session
-        habits, today = lead.churn.habits, day(now)
-        last_day, known_days = today - day(habits.seen), max(today - day(habits.since), 0) + 1
+        habits, today = lead.churn.habits, world.calendar.day(now)
+        days_ago, known_days = today - habits.last_day, max(today - habits.first_day, 0) + 1
         away = max(now - seen, 0) / DAY
-        player.active_elsewhere = tuple(
-            sorted(other.id for other in others if (other.last_seen or 0) > now - ACTIVE_FOR)
-        )
+        active = [other.id for other in others if (other.last_seen or 0) > now - ACTIVE_FOR]
+        player.active_elsewhere = tuple(sorted(active))
         if state.cancelled_at is not None:
             player.risk, reasons = 1.0, ["cancelled their subscription"]
         elif model.ready:
-            who = Subject(lead, lead.churn, habits, lead.session, away, last_day, known_days)
+            who = Subject(lead, lead.churn, habits, lead.session, away, days_ago, known_days)
             player.risk, reasons = self._explainer.assess(who, absent, now)
             if lead is not player:
                 reasons = [f"last played as {lead.name or lead.id}", *reasons[: MOST - 1]]
@@ -77,7 +76,7 @@ class Scoring:
                 reasons=player.reasons,
                 horizon_days=model.horizon,
                 absent_days=away,
-                days_played=days_played(habits, last_day, FORTNIGHT),
+                days_played=days_played(habits, days_ago, FORTNIGHT),
                 sessions=player.sessions,
                 level=player.level,
                 newcomer=self._is_new(player, habits.since),

@@ -8,8 +8,11 @@ class Habits(msgspec.Struct, gc=False, frozen=True, array_like=True):
 
     since: int
     seen: int
+    first_day: int
+    last_day: int
+    """The game days of those two times."""
     days: int = 0
-    """A bit for each game day with play. The lowest is the day of `seen`."""
+    """A bit for each game day with play. The lowest is `last_day`."""
     sums: bytes = b""
     long_gap: float = 0.0
     """Their longest recent break, in days."""
