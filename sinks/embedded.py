@@ -11,8 +11,8 @@ import msgspec
 
 from schemas.errors import PlaypulseError
 from sinks.connection import SESSION_SETTINGS, Result, StoreError
+from sinks.location import LOCK_FILE
 
-LOCK_FILE = "playpulse.lock"
 DATABASE = "playpulse"
 
 _OUTPUT_SETTINGS: dict[str, int | str] = {

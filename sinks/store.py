@@ -11,6 +11,7 @@ from schemas.errors import PlaypulseError, SettingsError
 from schemas.table import TABLES, Row
 from sinks.connection import Connection, Result
 from sinks.ddl import data_table
+from sinks.location import is_server
 from sinks.migrations import migrate
 
 Rows = Mapping[type[Row], Sequence[Row]]
@@ -21,10 +22,6 @@ _CREATE_NOTES = """
 CREATE TABLE IF NOT EXISTS store_notes (name String, value String, version UInt64)
 ENGINE = ReplacingMergeTree(version) ORDER BY name
 """
-
-
-def is_server(location: str) -> bool:
-    return location.startswith(("clickhouse://", "clickhouses://"))
 
 
 def open_store(location: str, *, create: bool = True) -> "Store":

@@ -22,7 +22,8 @@ def dashboard(settings: Settings, port: int | None) -> None:
     from playpulse.dashboard.serving import listen, serving
     from playpulse.given_settings import was_given
     from playpulse.interruption import interruption
-    from sinks.store import is_server, open_store
+    from sinks.location import is_server
+    from sinks.store import open_store
 
     web = settings.web if port is None else replace(settings.web, port=port)
     day = {name: value for name, value in asdict(settings.day).items() if was_given("day", name)}

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from playpulse.options import with_logs, with_settings
-from schemas.errors import PlaypulseError
+from schemas.errors import PlaypulseError, SettingsError
 
 if TYPE_CHECKING:
     from schemas.settings import Settings
@@ -36,9 +36,12 @@ def replay(
     import msgspec
 
     from playpulse.progress import progress_bar, spooled
+    from sinks.location import same_store
     from sinks.store import open_store
     from streams.replay import run
 
+    if not dry_run and any(same_store(file, settings.store) for file in files):
+        raise SettingsError("a store cannot be replayed into itself: give --store another")
     with spooled(files, mapping, as_logged) as spool, progress_bar("Replaying") as report:
         if dry_run:
             summary = run.dry_run(spool, settings, report)

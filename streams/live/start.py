@@ -8,7 +8,8 @@ from aiokafka.errors import GroupCoordinatorNotAvailableError
 
 from schemas.errors import SettingsError
 from schemas.settings import Settings
-from sinks.store import Store, is_server, open_store
+from sinks.location import is_server
+from sinks.store import Store, open_store
 from streams.live import seams
 from streams.live.topics import Topics, open_topics
 

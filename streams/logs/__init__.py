@@ -6,10 +6,11 @@ from functools import partial
 
 from schemas.errors import SettingsError
 from schemas.mapping import Mapping
+from sinks.location import is_store
 from streams.logs.archive import Archive
 from streams.logs.entries import Log
 from streams.logs.formats import open_file
-from streams.logs.locations import files_at, is_store
+from streams.logs.locations import files_at
 from streams.logs.mapped import MappedLog
 from streams.logs.source import Source
 from streams.mappings.load import MappingFile

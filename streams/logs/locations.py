@@ -6,17 +6,12 @@ import re
 from pathlib import Path
 
 from schemas.errors import PlaypulseError
+from sinks.location import is_store
 
 _LOG_NAME = re.compile(
     r"(\.(jsonl?|ndjson|csv|tsv|log|parquet)|\.(gz|zst|bz2|xz)|\A[^.]+)\Z", re.IGNORECASE
 )
 _ABOUT_LOGS = re.compile(r"[._]|~\$|(README|LICENSE)\b")
-
-
-def is_store(location: str) -> bool:
-    """Decided without `sinks`, whose import would load ClickHouse for every plain file."""
-    lock = Path(os.path.expanduser(location), "playpulse.lock")  # noqa: PTH111
-    return location.startswith(("clickhouse://", "clickhouses://")) or os.path.isfile(lock)  # noqa: PTH113
 
 
 def files_at(location: str) -> list[str]:

@@ -14,7 +14,7 @@ try:
 except ImportError:
     raise PlaypulseError(
         "reading a database needs SQLAlchemy and a driver: "
-        "pip install 'playpulse[sql]' 'psycopg[binary]'"
+        "pip install '.[sql]' 'psycopg[binary]'"
     ) from None
 
 

@@ -160,6 +160,11 @@ def test_a_mistake_is_one_line(args, status, message):
     assert message in line
 
 
+def test_a_store_is_not_replayed_into_itself(store):
+    refusal = playpulse("replay", f"{store.name}/", "--store", store.name, status=2)
+    assert "into itself" in refusal.stderr
+
+
 def test_the_sessions_of_a_real_log_follow_the_definition(real_data, clickhouse_url):
     def millis(text):
         return round(datetime.fromisoformat(text).timestamp() * 1000)
