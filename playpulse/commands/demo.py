@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 @click.command(context_settings={"show_default": True})
-@click.option("--players", default=1_200, metavar="N", help="Characters, over two servers.")
+@click.option("--players", default=1_000, metavar="N", help="Characters, over two servers.")
 @click.option("--days", default=45, metavar="D", help="The game's length, up to the present.")
 @click.option("--seed", default=1, metavar="S", help="Another seed gives another game.")
 @click.option("--port", type=click.IntRange(0, 65535), metavar="P", help="Else 8050; 0 for any.")

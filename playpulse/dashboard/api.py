@@ -3,6 +3,7 @@
 import functools
 from collections.abc import AsyncIterator, Callable
 from datetime import date
+from inspect import Parameter, Signature, signature
 from typing import Annotated, Any, NamedTuple, get_type_hints
 
 import msgspec
@@ -25,15 +26,25 @@ class Api(APIRouter):
         self.answers: dict[str, Any] = {}
         """The type of each path's answer."""
 
-    def answer(self, path: str) -> Callable[[Route], Route]:
-        """Serve a function's result as JSON. Its docstring and return type document it."""
+    def answer(self, path: str, *, slow: bool = False) -> Callable[[Route], Route]:
+        """Serve a function's result as JSON. Its docstring and return type document it.
+
+        The answer of a `slow` route, which reads the whole history, is reused for a while.
+        """
 
         def register(route: Route) -> Route:
             @functools.wraps(route)
-            def respond(**arguments: Any) -> Response:
-                body = msgspec.json.encode(route(**arguments))
+            def respond(request: Request, **arguments: Any) -> Response:
+                def compute() -> bytes:
+                    return msgspec.json.encode(route(**arguments))
+
+                source: Source = request.app.state.source
+                body = source.kept(str(request.url), compute) if slow else compute()
                 return Response(body, media_type="application/json")
 
+            request = Parameter("request", Parameter.POSITIONAL_OR_KEYWORD, annotation=Request)
+            parameters = [request, *signature(route).parameters.values()]
+            vars(respond)["__signature__"] = Signature(parameters)
             self.answers[self.prefix + path] = get_type_hints(route)["return"]
             self.get(path, response_model=None)(respond)
             return route
@@ -86,15 +97,22 @@ async def _tagged(game: TheGame, server: Server = None, tag: Tags = None) -> Sco
     return Scope.of(game, server, tags=_parse_tags(tag))
 
 
-async def _filtered(
+async def _dated(
     game: TheGame,
     server: Server = None,
-    tag: Tags = None,
     first: Annotated[date | None, Query(alias="from", description="The first game day")] = None,
     last: Annotated[date | None, Query(alias="to", description="The last; else today")] = None,
     days: Annotated[int, Query(description="How many, without `from`", ge=1, le=MAX_DAYS)] = 30,
 ) -> Scope:
-    return Scope.of(game, server, first, last, days, _parse_tags(tag))
+    return Scope.of(game, server, first, last, days)
+
+
+Dated = Annotated[Scope, Depends(_dated)]
+"""Takes `server`, `from`, `to` and `days`."""
+
+
+async def _filtered(scope: Dated, tag: Tags = None) -> Scope:
+    return msgspec.structs.replace(scope, tags=_parse_tags(tag))
 
 
 OnServer = Annotated[Scope, Depends(_on_server)]
@@ -102,7 +120,10 @@ OnServer = Annotated[Scope, Depends(_on_server)]
 Tagged = Annotated[Scope, Depends(_tagged)]
 """Takes `server` and `tag`."""
 Filtered = Annotated[Scope, Depends(_filtered)]
-"""Takes `server`, `tag`, `from`, `to` and `days`."""
+"""Takes all of those."""
+
+
+OneServer = Annotated[str, text("The server")]
 
 
 class PlayerKey(NamedTuple):
@@ -112,7 +133,7 @@ class PlayerKey(NamedTuple):
 
 async def _player(
     player: Annotated[str, text("The character's id")],
-    server: Annotated[str, text("The character's server")] = "main",
+    server: OneServer = "main",
 ) -> PlayerKey:
     return PlayerKey(server, player)
 

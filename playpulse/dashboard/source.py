@@ -3,8 +3,9 @@
 import asyncio
 import threading
 import time
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import asynccontextmanager
+from typing import Any, TypeVar, cast
 
 from playpulse.reports.game import Game, describe_game
 from schemas.settings.web import WebSettings
@@ -12,6 +13,11 @@ from sinks.store import Store
 
 CONNECTIONS = 4
 GAME_SECONDS = 1.0
+KEPT_ANSWERS = 200
+KEPT_PER_SECOND = 100
+KEPT_AT_MOST = 600
+
+T = TypeVar("T")
 
 
 class Source:
@@ -28,6 +34,8 @@ class Source:
             self._idle.put_nowait(reader)
         self._game: tuple[float, Game] | None = None
         self._describing = threading.Lock()
+        self._kept: dict[str, tuple[float, Any]] = {}
+        self._keeping = threading.Lock()
 
     @asynccontextmanager
     async def reader(self) -> AsyncIterator[Store]:
@@ -45,6 +53,21 @@ class Source:
                 game = describe_game(store, self._day)
                 self._game = (time.monotonic() + GAME_SECONDS, game)
             return self._game[1]
+
+    def kept(self, key: str, compute: Callable[[], T]) -> T:
+        """Reuse an answer for a time in step with its cost, so slow ones can't hog the store."""
+        began = time.monotonic()
+        if (earlier := self._kept.get(key)) and began < earlier[0]:
+            return cast(T, earlier[1])
+        streaming = self.demo_progress not in (None, 1)
+        answer = compute()
+        seconds = min((time.monotonic() - began) * KEPT_PER_SECOND, KEPT_AT_MOST)
+        with self._keeping:
+            self._kept.pop(key, None)
+            self._kept[key] = (began if streaming else began + seconds, answer)
+            if len(self._kept) > KEPT_ANSWERS:
+                del self._kept[next(iter(self._kept))]
+        return answer
 
     def close(self) -> None:
         for store in self._stores:

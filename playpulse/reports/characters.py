@@ -43,10 +43,14 @@ class Characters(msgspec.Struct):
 COLUMNS = ", ".join(f"`{name}`" for name in Character.__struct_encode_fields__)
 
 
-def character(store: Store, server: str, player: str) -> Character | None:
-    sql = f"SELECT {COLUMNS} FROM players WHERE server = %(server)s AND player = %(player)s"
-    rows = store.query(sql, {"server": server, "player": player}).dicts()
-    return msgspec.convert(rows[0], Character) if rows else None
+def characters_of(store: Store, server: str, players: list[str]) -> list[Character]:
+    """Those of the players that the server has, in the order given."""
+    sql = f"""
+        SELECT {COLUMNS} FROM players WHERE server = %(server)s AND player IN %(players)s
+        ORDER BY indexOf(%(players)s, player)
+    """
+    rows = store.query(sql, {"server": server, "players": players}).dicts()
+    return msgspec.convert(rows, list[Character])
 
 
 def find_characters(

@@ -10,7 +10,8 @@ from schemas.time import DAY, HOUR, MINUTE, to_text
 from sinks.store import Store
 
 MEASURES = ("actives", "failures", "errors", "revenue")
-MAX_SLOTS = 360
+MAX_SLOTS = 180
+STEP_MINUTES = (1, 2, 5, 10)
 MAX_SERIES = 5
 
 
@@ -36,7 +37,7 @@ class Minutes(msgspec.Struct):
 def last_hours(store: Store, scope: Scope, hours: int, split: str) -> Minutes:
     """The hours end now, or with the scope's last day. `split` names a tag."""
     game = scope.game
-    step = -(-hours * 60 // MAX_SLOTS) * MINUTE
+    step = next(minutes for minutes in STEP_MINUTES if hours * 60 <= minutes * MAX_SLOTS) * MINUTE
     end = min(game.now, game.calendar.begins(scope.last_day + 1) - 1)
     slots = hours * HOUR // step
     since = (end // step + 1 - slots) * step
@@ -48,7 +49,7 @@ def last_hours(store: Store, scope: Scope, hours: int, split: str) -> Minutes:
     sizes = Counter[str]()
     for row in rows:
         sizes[row["value"]] += row.get("actives", 0)
-    shown = sorted(sorted(sizes, key=lambda value: (-sizes[value], value))[:MAX_SERIES])
+    shown = sorted(sizes, key=lambda value: (-sizes[value], value))[:MAX_SERIES]
     groups: dict[str | None, Rows] = {value: [] for value in shown}
     for row in rows:
         groups.setdefault(row["value"] if row["value"] in shown else None, []).append(row)

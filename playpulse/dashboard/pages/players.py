@@ -32,9 +32,9 @@ EVENT_DAYS = 7
 @api.answer("/player")
 def player(store: Reader, key: ThePlayer) -> Character:
     """One character as of now, with their churn risk, its reasons and their flow state."""
-    if (found := characters.character(store, *key)) is None:
+    if not (found := characters.characters_of(store, key.server, [key.player])):
         raise HTTPException(404, f"the server {key.server!r:.80} has no player {key.player!r:.80}")
-    return found
+    return found[0]
 
 
 @api.answer("/players")

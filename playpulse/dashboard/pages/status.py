@@ -57,7 +57,7 @@ def status(store: Reader, game: TheGame, source: TheSource) -> Status:
     )
 
 
-@api.answer("/tags")
+@api.answer("/tags", slow=True)
 def tags(store: Reader) -> dict[str, list[str]]:
     """The commonest tags, each with its commonest values."""
     return tag_values(store)

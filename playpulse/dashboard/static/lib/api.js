@@ -48,3 +48,6 @@ export function filters(of = document.querySelector("main")) {
 
 /** On a player's page, the parameters that name them. */
 export const thePlayer = () => ({ server: choice("server"), player: choice("player") });
+
+/** On a party's page, the parameters that name it. */
+export const theParty = () => ({ server: choice("server"), party: choice("party") });

@@ -7,11 +7,17 @@ import * as format from "./format.js";
 
 export const PALETTE = ["blue", "teal", "amber", "rose", "sky", "faint"];
 
+/** An axis that ends at 100%, and begins a little below the lowest value. */
+export const SHARES_NEAR_ONE = {
+  value: format.percent, max: 1, min: ({ min }) => Math.max(Math.floor(min * 10 - 0.2) / 10, 0),
+};
+
 /**
  * `x` lists the places on the axis, `label` names one, and `heading` does so in full. They are
  * evenly spaced unless `scale` is "time" or "value". `value` formats the values, in `unit`.
  * A series has a `name` and `values`, and may have a `type` (line, area, bar, dots, band), a `color`
  * (or one for each bar), `dashed` and `stack`. A band's values are `[low, high]`.
+ * `labelled` picks the places to name, `whole` keeps to whole values, and `min` and `max` bound them.
  * `marks` are `{ x, text }`, and `detail` adds a line to the tooltip at an index.
  */
 export function chart(spec) {
@@ -45,7 +51,8 @@ export function chart(spec) {
   }, "Table");
 
   return el("figure.chart", { "--height": `${height}px` },
-    el("figcaption", el("div", title && el("h3", title), unit), series.length > 1 && series.map((one) => key(one, 0)), swap),
+    el("figcaption", el("div", title && el("h3", title), unit),
+      el("div.keys", series.length > 1 && series.map((one) => key(one, 0)), swap)),
     drawing);
 }
 
@@ -56,7 +63,7 @@ function key(one, at) {
   return el("span.key", el(`i.${look}`, { "--fill": `var(--${colorAt(one, at)})` }), one.name);
 }
 
-function option({ x, xName, scale, label, value, series, min, max, whole, marks = [] }, tip) {
+function option({ x, xName, scale, label, value, series, min, max, whole, labelled, marks = [] }, tip) {
   const text = { color: paint("muted"), fontSize: 11 };
   const line = { lineStyle: { color: paint("line") } };
   const place = (values) => (scale ? values.map((point, at) => [x[at], point]) : values);
@@ -68,7 +75,7 @@ function option({ x, xName, scale, label, value, series, min, max, whole, marks 
     data: marks.map((mark) => ({ xAxis: scale ? mark.x : x.indexOf(mark.x), name: mark.text })),
   };
   return {
-    grid: { left: 2, right: 8, top: marks.length ? 22 : 12, bottom: xName ? 20 : 2, outerBoundsMode: "same", outerBoundsContain: "axisLabel" },
+    grid: { left: 2, right: 14, top: marks.length ? 22 : 12, bottom: xName ? 20 : 2, outerBoundsMode: "same", outerBoundsContain: "axisLabel" },
     tooltip: { trigger: "axis", formatter: tip, axisPointer: { lineStyle: { color: paint("faint") } } },
     xAxis: {
       type: scale ?? "category",
@@ -76,10 +83,13 @@ function option({ x, xName, scale, label, value, series, min, max, whole, marks 
       boundaryGap: scale ? undefined : series.some((one) => one.type === "bar") || x.length < 3,
       name: xName, nameLocation: "middle", nameGap: 25, nameTextStyle: text,
       axisLine: { ...line, onZero: false }, axisTick: { show: false }, splitLine: { show: false },
-      axisLabel: { ...text, hideOverlap: true, textMargin: [0, 8], formatter: scale && ((at) => label(at)) },
+      axisLabel: {
+        ...text, hideOverlap: Boolean(scale || labelled), interval: labelled && ((at) => labelled(x[at])),
+        formatter: scale && ((at) => label(at)),
+      },
     },
     yAxis: {
-      min, max, splitNumber: 3, minInterval: whole ? 1 : undefined, splitLine: line,
+      min, max, interval: max === 1 && !min ? 0.25 : undefined, splitNumber: 3, minInterval: whole ? 1 : undefined, splitLine: line,
       axisLabel: { ...text, formatter: (at) => (Math.abs(at) >= 1e4 ? format.compact(at) : value(at)) },
     },
     series: drawn.map((one, at) => (at ? one : { ...one, markLine })),

@@ -70,3 +70,4 @@ export const weekday = times({ ...DAY, weekday: "short", timeZone: "UTC" });
 
 /** `held_out` as "Held out". */
 export const words = defined((name) => name.replaceAll("_", " ").replace(/^./, (c) => c.toUpperCase()));
+export const heading = (name) => words(name).replace(/\b(auc|pr|rmse|mae|f1|r2|sabaf|xp)\b/gi, (word) => word.toUpperCase());

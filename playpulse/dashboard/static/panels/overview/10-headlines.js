@@ -1,4 +1,5 @@
 import { filters, get } from "../../lib/api.js";
+import { pooled } from "../../lib/cohorts.js";
 import { el } from "../../lib/dom.js";
 import { stats } from "../../lib/figures.js";
 import * as format from "../../lib/format.js";
@@ -20,8 +21,7 @@ export default {
   draw([{ online }, days, cohorts, revenue]) {
     const over = days.filter((day) => day.finished);
     const last = over.at(-1);
-    const judged = cohorts.filter((cohort) => cohort.d1 != null);
-    const d1 = sum(judged, (cohort) => cohort.d1 * cohort.players) / sum(judged, (cohort) => cohort.players);
+    const nextDay = pooled(cohorts, 1);
     const known = cohorts.filter((cohort) => cohort.players != null);
     const period = `In ${format.plural(days.length, "day")}`;
     return stats(
@@ -31,7 +31,7 @@ export default {
         last?.monthly_actives == null ? "Needs 30 days of log" : againstLastWeek(over, "monthly_actives")],
       ["New players", known.length ? format.count(sum(known, (cohort) => cohort.players)) : null,
         known.length ? `In ${format.plural(known.length, "day")}` : "Not yet told from veterans"],
-      ["Day-1 retention", judged.length ? format.percent(d1) : null, `Of ${format.plural(judged.length, "daily cohort")}`],
+      ["Day-1 retention", format.percent(nextDay.share), `Of ${format.plural(nextDay.players, "new player")}`],
       ["Revenue", revenue.purchases ? format.money(sum(revenue.days, (day) => day.revenue)) : null,
         Object.keys(revenue.unconverted).length ? `Apart from ${format.amounts(revenue.unconverted)}` : period],
     );

@@ -11,6 +11,11 @@ function splits(tags) {
   return [...names.map((name) => [name, `By ${name}`]), ["-", "Not split"]];
 }
 
+function runningTotal(points) {
+  let total = 0;
+  return points.map((point) => (total += point));
+}
+
 export default {
   title: "The last hours",
   help: "Colours stack up to the total. The dashed line is the total at the same time a week earlier.",
@@ -32,13 +37,14 @@ export default {
     const each = step === 1 ? "a minute" : `per ${step} minutes`;
     const named = (value) => (value == null ? "Others" : value || (split ? `No ${split}` : "Total"));
     const happened = ({ series, last_week: earlier }) => [...series.flatMap((one) => one.points), ...earlier ?? []].some(Boolean);
+    const labelled = (time) => (Date.parse(time) / 60e3) % (times.length * step / 6) === 0;
 
-    const draw = (name, title, unit, type, value = format.count) => chart({
+    const draw = (name, title, unit, type, value = format.count, shape = (points) => points) => chart({
       title, unit: happened(measures[name]) ? unit : "none in these hours",
-      x: times, label: format.clock, heading: format.time, value, whole: true, height: 150,
+      x: times, label: format.clock, heading: format.time, labelled, value, whole: true, height: 150,
       series: [
-        ...measures[name].series.map((one) => ({ name: named(one.value), values: one.points, type, stack: true })),
-        measures[name].last_week && { name: "Last week", values: measures[name].last_week, color: "muted", dashed: true },
+        ...measures[name].series.map((one) => ({ name: named(one.value), values: shape(one.points), type, stack: true })),
+        measures[name].last_week && { name: "Last week", values: shape(measures[name].last_week), color: "muted", dashed: true },
       ],
     });
     return [
@@ -46,7 +52,7 @@ export default {
         draw("actives", "Actives", "players in a session", "area"),
         draw("failures", "Failures", each, "bar"),
         draw("errors", "Errors", each, "bar"),
-        draw("revenue", "Revenue", `${status.currency} ${each}`, "bar", format.money)),
+        draw("revenue", "Revenue", `${status.currency}, running total`, "area", format.money, runningTotal)),
       unconverted > 0 && note(`Revenue leaves out ${format.plural(unconverted, "purchase")} in currencies with no \`money.rates\`.`),
     ];
   },

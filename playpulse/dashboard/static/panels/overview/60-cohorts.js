@@ -1,6 +1,10 @@
-import { filters, get } from "../../lib/api.js";
+import { choice, filters, get } from "../../lib/api.js";
+import { pooled } from "../../lib/cohorts.js";
+import { el } from "../../lib/dom.js";
 import { heat, table } from "../../lib/figures.js";
 import * as format from "../../lib/format.js";
+
+const DAYS = [1, 7, 30];
 
 const returned = (day) => [`Day ${day}`, (cohort) => {
   const share = cohort[`d${day}`];
@@ -12,13 +16,18 @@ export default {
   help: "Of each day's new players, the share who played 1, 7 and 30 days later. Blank until that day is over.",
   needs: "This needs new players: send `created`, or a log longer than `web.veteran_days`.",
   span: 5,
-  load: () => get("/cohorts", filters()),
+  // The cohorts whose day 30 falls in the last days joined before those.
+  load: () => get("/cohorts", { ...filters(), days: Number(choice("days") ?? 30) + (choice("to") ? 0 : 30) }),
   draw(cohorts) {
     const joined = cohorts.filter((cohort) => cohort.players).reverse();
-    return joined.length > 0 && table(joined, [
-      ["Joined", (cohort) => format.weekday(cohort.day)],
+    const all = {
+      players: joined.reduce((sum, cohort) => sum + cohort.players, 0),
+      ...Object.fromEntries(DAYS.map((day) => [`d${day}`, pooled(joined, day).share])),
+    };
+    return joined.length > 0 && table([all, ...joined], [
+      ["Joined", (cohort) => (cohort.day ? format.weekday(cohort.day) : el("strong", `Since ${format.day(joined.at(-1).day)}`))],
       ["Players", (cohort) => format.count(cohort.players), "number"],
-      returned(1), returned(7), returned(30),
+      ...DAYS.map(returned),
     ], { tall: true });
   },
 };

@@ -12,8 +12,11 @@ export default {
       who.name && who.player, who.level != null && `Level ${who.level} ${who.class ?? ""}`, `Server ${who.server}`,
     ]);
     const apart = format.amounts(who.unconverted_spend);
+    const horizon = format.plural(status.horizon_days, "day");
+    const gone = Date.parse(status.newest) - Date.parse(who.last_seen) >= status.horizon_days * 86400e3;
     return stats(
-      ["Churn risk", format.risk(who.risk), who.risk == null ? "Not scored yet" : `Of ${format.plural(status.horizon_days, "day")} away`],
+      gone ? ["Churn risk", "Gone", `Away for ${horizon} or more`]
+        : ["Churn risk", format.risk(who.risk), who.risk == null ? "Not scored yet" : `Of staying away for ${horizon}`],
       ["Flow state", format.words(who.flow), FLOW[who.flow] ?? "Too few tasks to tell"],
       ["Last seen", who.online ? "Online" : format.ago(who.last_seen), format.time(who.last_seen)],
       ["Play time", format.duration(who.seconds), `In ${format.plural(who.sessions, "session")}`],

@@ -1,12 +1,12 @@
 import { get, thePlayer } from "../../lib/api.js";
-import { chart } from "../../lib/chart.js";
+import { SHARES_NEAR_ONE, chart } from "../../lib/chart.js";
 import { columns } from "../../lib/figures.js";
 import * as format from "../../lib/format.js";
 
 const INDICES = [
   ["efficiency", "XP a minute"],
-  ["success", "of tasks", { value: format.percent, max: 1, min: ({ min }) => Math.max(Math.floor(min * 10 - 0.5) / 10, 0) }],
-  ["adjusted_efficiency", "XP a minute, scaled by success"],
+  ["success", "of tasks", SHARES_NEAR_ONE],
+  ["adjusted_efficiency", "XP a minute × success"],
   ["busyness", "tasks a minute"],
 ];
 

@@ -1,0 +1,41 @@
+"""The mentoring reports."""
+
+from typing import Annotated
+
+from fastapi import Query
+
+from playpulse.dashboard.api import Api, OnServer, Reader
+from playpulse.dashboard.pages import Page
+from playpulse.reports import mentoring_summary
+from playpulse.reports.scope import Rows
+from schemas.event import MAX_TEXT
+
+PAGES = [
+    Page(
+        "mentoring",
+        "Mentoring",
+        "Who helps whom. These are associations, not effects.",
+        order=25,
+        icon="M2.5 9.5 12 5l9.5 4.5L12 14zM6.5 12v4.5c3 2.7 8 2.7 11 0V12",
+        filters=("server",),
+    )
+]
+api = Api("Groups")
+
+
+@api.answer("/mentoring", slow=True)
+def mentoring(
+    store: Reader,
+    scope: OnServer,
+    class_: Annotated[
+        str | None, Query(alias="class", description="One class; else all", max_length=MAX_TEXT)
+    ] = None,
+) -> mentoring_summary.Mentoring:
+    """The four `mentoring_` views, pooled. In `segments`, a `level` begins a `band` of levels."""
+    return mentoring_summary.mentoring(store, scope, class_)
+
+
+@api.answer("/mentoring/network", slow=True)
+def network(store: Reader, scope: OnServer) -> Rows:
+    """The 80 pairs of `mentor` and `apprentice` with most `tasks`."""
+    return mentoring_summary.network(store, scope)

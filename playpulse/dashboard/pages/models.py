@@ -1,0 +1,59 @@
+"""Each model beside its baselines."""
+
+import importlib
+import pkgutil
+from types import ModuleType
+from typing import Annotated
+
+from fastapi import HTTPException
+
+from playpulse import evaluation
+from playpulse.dashboard.api import Api, OnServer, Reader, text
+from playpulse.dashboard.pages import Page
+from playpulse.reports.scope import Rows
+
+PAGES = [
+    Page(
+        "models",
+        "Models",
+        "Each model beside its baselines, on predictions made before the outcome was known.",
+        order=80,
+        icon="M12 3l8 4.5v9L12 21l-8-4.5v-9zM4 7.5l8 4.5 8-4.5M12 12v9",
+    )
+]
+api = Api("Models")
+
+
+@api.answer("/models")
+def models(store: Reader, scope: OnServer) -> Rows:
+    """Each `model`: on how many `servers` it runs and is `ready`, and its `examples` in all."""
+    return scope.rows(
+        store,
+        f"""
+        SELECT model, count() AS servers, countIf(m.ready) AS ready, sum(m.examples) AS examples,
+            max(m.at) AS at
+        FROM models AS m WHERE {scope.on_server} GROUP BY model ORDER BY model LIMIT 500
+        """,
+    )
+
+
+@api.answer("/evaluations")
+def evaluations() -> list[str]:
+    """The topics that `/api/evaluation` takes."""
+    names = (module.name for module in pkgutil.iter_modules(evaluation.__path__))
+    return [name for name in names if hasattr(_module(name), "report")]
+
+
+@api.answer("/evaluation", slow=True)
+def evaluate(
+    store: Reader, topic: Annotated[str, text("Such as `churn`")]
+) -> list[evaluation.Section]:
+    """The tables that `playpulse evaluate` prints for one topic."""
+    if topic not in evaluations():
+        raise HTTPException(404, f"topic is {topic!r:.80}; give one of {', '.join(evaluations())}")
+    sections: list[evaluation.Section] = _module(topic).report(store)
+    return sections
+
+
+def _module(name: str) -> ModuleType:
+    return importlib.import_module(f"{evaluation.__name__}.{name}")

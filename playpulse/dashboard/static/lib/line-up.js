@@ -1,0 +1,12 @@
+// The line-up that the address proposes.
+
+import { choice, choices, get, status } from "./api.js";
+
+export const MAX_MEMBERS = 24;
+
+export const server = () => choice("server") ?? status.servers[0];
+
+export async function lineUp() {
+  const member = choices("member");
+  return member.length ? get("/groups/line-up", { server: server(), member }) : { roster: [], predictions: {} };
+}

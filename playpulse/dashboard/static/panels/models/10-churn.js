@@ -1,0 +1,48 @@
+import { get } from "../../lib/api.js";
+import { chart } from "../../lib/chart.js";
+import { note, stats } from "../../lib/figures.js";
+import { el } from "../../lib/dom.js";
+import * as format from "../../lib/format.js";
+
+const auc = format.fixed(2);
+
+export default {
+  title: "Churn",
+  help: "AUC is the chance that a leaver was scored above a stayer: 0.5 is guessing. The baseline is days since last seen.",
+  needs: "A score is judged once `churn.horizon_days` have passed. The model needs only `ts` and `player`.",
+  load: () => get("/evaluation", { topic: "churn" }),
+
+  draw(sections) {
+    const rows = (name) => sections.find((section) => section.name === name)?.rows ?? [];
+    const [model, baseline] = rows("churn").filter((row) => row.players === "all");
+    if (!model) return null;
+    const [weeks, bands] = [rows("churn_by_week"), rows("churn_calibration")];
+    const weekly = (field) => weeks.map((week) => week[field]);
+    const byWeek = { x: weekly("week"), label: format.day, heading: (week) => `Week of ${format.day(week)}`, xName: "Week", height: 200 };
+    const explained = (reading, spec) => el("div.stack", chart(spec), note(reading));
+    return [
+      stats(
+        ["AUC", format.fixed(3)(model.auc), `The baseline has ${format.fixed(3)(baseline.auc)}`],
+        ["Calibration error", format.finePercent(model.calibration_error), "Mean gap from what happened"],
+        ["Top-decile lift", model.top_decile_lift && `${format.fixed(1)(model.top_decile_lift)}×`, "Leavers among the riskiest tenth"],
+        ["Scores judged", format.count(model.scores), `${format.percent(model.churned)} ended in churn`]),
+      el("div.columns.three",
+        explained("Above the dashed line, the model beats the baseline.", {
+          ...byWeek, title: "Over time", unit: "AUC", value: auc, max: 1, min: ({ min }) => (min < 0.4 ? 0 : 0.4),
+          series: [{ name: "Model", values: weekly("auc") }, { name: "Baseline", values: weekly("baseline_auc"), color: "muted", dashed: true }],
+        }),
+        explained("Where bar and dot meet, a risk means what it says.", {
+          title: "Calibration", unit: "of scores", x: bands.map((band) => band.risk), xName: "Band of risk", value: format.percent, max: 1, height: 200,
+          detail: (at) => format.plural(bands[at].scores, "score"),
+          series: [
+            { name: "Churned", type: "bar", color: "lilac", values: bands.map((band) => band.churned) },
+            { name: "Predicted", type: "dots", color: "blue", values: bands.map((band) => band.mean_risk) },
+          ],
+        }),
+        explained("When churn shifts and the error grows, the model has yet to catch up.", {
+          ...byWeek, title: "Drift", unit: "of scores", value: format.percent,
+          series: [{ name: "Churned", values: weekly("churned") }, { name: "Calibration error", color: "rose", values: weekly("calibration_error") }],
+        })),
+    ];
+  },
+};

@@ -1,0 +1,67 @@
+"""The mentoring views, pooled over classes and over bands of levels to fit a page."""
+
+import msgspec
+
+from playpulse.reports.company import names_of, weighted
+from playpulse.reports.scope import Rows, Scope
+from sinks.store import Store
+
+BANDS = 10
+NETWORK_EDGES = 80
+
+
+class Mentoring(msgspec.Struct):
+    band: int
+    """How many levels each `level` stands for, from itself up."""
+    classes: list[str]
+    participation: Rows
+    segments: Rows
+    transitions: Rows
+    diversity: Rows
+
+
+def mentoring(store: Store, scope: Scope, class_: str | None) -> Mentoring:
+    ((top, classes, mentored),) = store.query(
+        """
+        SELECT max(level), arraySort(groupUniqArray(100)(class)), (SELECT count() FROM mentoring)
+        FROM players
+        """
+    ).rows
+    band = max(-(-(top or 0) // BANDS), 1)
+    level = "intDiv(g.level - 1, %(band)s) * %(band)s + 1 AS level"
+
+    def pooled(view: str, keys: str, values: str) -> Rows:
+        sql = f"""
+            SELECT {keys}, sum(g.players) AS players, {values} FROM mentoring_{view} AS g
+            WHERE {scope.on_server} AND {"class = %(class_)s" if class_ else "true"}
+            GROUP BY ALL ORDER BY 1, 2 LIMIT 1000
+        """
+        return scope.rows(store, sql, band=band, class_=class_) if mentored else []
+
+    return Mentoring(
+        band,
+        classes,
+        pooled("participation", "level", weighted("players", "mentor_share", "apprentice_share")),
+        pooled("segments", f"{level}, segment", weighted("players", "efficiency", "success")),
+        pooled("transitions", "segment, next_segment", weighted("players", "efficiency_change")),
+        pooled(
+            "diversity", "role, diversity", weighted("players", "mean_diversity", "correlation")
+        ),
+    )
+
+
+def network(store: Store, scope: Scope) -> Rows:
+    """The pairs who did most tasks together."""
+    edges = scope.rows(
+        store,
+        f"""
+        SELECT server, mentor, apprentice, tasks FROM mentorships WHERE {scope.on_server}
+        ORDER BY tasks DESC, server, mentor, apprentice LIMIT {NETWORK_EDGES}
+        """,
+    )
+    roles = ("mentor", "apprentice")
+    names = names_of(store, [edge[role] for edge in edges for role in roles])
+    return [
+        edge | {f"{role}_name": names.get((edge["server"], edge[role])) for role in roles}
+        for edge in edges
+    ]

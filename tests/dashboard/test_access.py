@@ -1,0 +1,92 @@
+import time
+
+import pytest
+
+from playpulse.dashboard import access
+from playpulse.dashboard.source import Source
+from schemas.settings import Settings
+from schemas.settings.web import WebSettings
+from sinks.connection import StoreError
+from tests.cli import playpulse
+from tests.dashboard.sites import client_of
+
+PASSWORD, TOKEN = "correct hörse", "a-token-of-enough-length"
+
+
+@pytest.fixture
+def guarded(store):
+    with client_of(store, password=PASSWORD, tokens=(TOKEN,)) as client:
+        yield client
+
+
+@pytest.mark.parametrize("command", ["dashboard", "demo"])
+def test_it_refuses_to_start_off_loopback_without_a_login(command):
+    # An address kept for documentation, which no machine has.
+    done = playpulse(command, "--set", "web.host=192.0.2.1", status=2)
+    assert "PLAYPULSE_WEB_PASSWORD" in done.stderr
+
+
+def test_every_route_needs_a_token_or_the_password(guarded):
+    bearer = {"Authorization": f"Bearer {TOKEN}"}
+    paths = guarded.get("/api/openapi.json", headers=bearer).json()["paths"]
+    assert {guarded.get(path).status_code for path in [*paths, "/api/openapi.json"]} == {401}
+    for wrong in ("Bearer", f"Bearer {TOKEN}x", f"Basic {TOKEN}"):
+        assert guarded.get("/api/status", headers={"Authorization": wrong}).status_code == 401
+    assert guarded.get("/api/status", headers=bearer).status_code == 200
+    assert guarded.get("/healthz").status_code == 200
+
+
+def test_logging_in_leads_back_to_the_shared_link_until_the_session_ends(guarded, monkeypatch):
+    form = guarded.get("/player?player=a%2Fb").headers["location"]
+    assert guarded.post(form, data={"password": "wrong"}).status_code == 401
+    answer = guarded.post(form, data={"password": PASSWORD})
+    assert answer.headers["location"] == "/player?player=a%2Fb"
+    assert "HttpOnly" in answer.headers["set-cookie"]
+    assert guarded.get("/api/status").status_code == 200
+
+    session = guarded.cookies[access.COOKIE]
+    guarded.post("/logout")
+    assert guarded.get("/").status_code == 303
+
+    def status(cookie):
+        return guarded.get("/", headers={"Cookie": f"{access.COOKIE}={cookie}"}).status_code
+
+    assert (status(session), status(f"9{session}")) == (200, 303)
+    later = time.time() + access.SESSION_SECONDS + 1
+    monkeypatch.setattr(time, "time", lambda: later)
+    assert status(session) == 303
+
+
+def test_logging_in_never_leads_to_another_site(guarded):
+    for elsewhere in ("//example.invalid", "/\\example.invalid", "https://example.invalid"):
+        answer = guarded.post("/login", params={"next": elsewhere}, data={"password": PASSWORD})
+        assert answer.headers["location"] == "/"
+
+
+def test_with_tokens_alone_no_password_logs_in(store):
+    with client_of(store, tokens=(TOKEN,)) as client:
+        assert client.post("/login", data={"password": ""}).status_code == 401
+
+
+def test_other_host_names_are_refused_and_pages_have_a_strict_policy(store):
+    with client_of(store) as client:
+        assert client.get("/api/status", headers={"Host": "example.invalid"}).status_code == 400
+        policy = client.get("/").headers["content-security-policy"]
+    assert "default-src 'none'" in policy
+    assert "unsafe" not in policy
+
+
+def test_secrets_are_not_shown():
+    shown = repr(Settings(web=WebSettings(password=PASSWORD, tokens=(TOKEN,))))
+    assert PASSWORD not in shown
+    assert TOKEN not in shown
+
+
+def test_queries_are_read_only_and_bounded_in_time(store):
+    source = Source(store, WebSettings(query_seconds=1), {})
+    reader = source._stores[0]
+    with pytest.raises(StoreError, match="READONLY"):
+        reader.execute("TRUNCATE TABLE players_data")
+    with pytest.raises(StoreError, match="TIMEOUT_EXCEEDED"):
+        reader.query("SELECT sleepEachRow(0.1) FROM numbers(100) SETTINGS max_block_size = 1")
+    source.close()

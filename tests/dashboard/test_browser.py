@@ -1,0 +1,186 @@
+"""Every page in a real Chromium, on both stores."""
+
+import json
+import os
+import shutil
+from contextlib import contextmanager
+from urllib.parse import urlencode
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from playpulse.dashboard.pages import STATIC, find_pages
+from playpulse.simulator import Game, Scenario
+from sinks.store import open_store
+from tests.cli import replay
+from tests.dashboard.sites import event, running
+
+HOSTILE = "<script>window.broken=1</script><img src=x onerror=window.broken=1>"
+MENU = [page for page in find_pages()[0] if page.under is None]
+PATIENCE = 120_000
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if (chromium := shutil.which("chromium") or shutil.which("chromium-browser")) is None:
+        stop = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
+        stop("the browser tests need Chromium on PATH: apt-get install chromium")
+    expect.set_options(timeout=PATIENCE)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture(params=["embedded", "server"])
+def location(request, tmp_path):
+    if request.param == "server":
+        return request.getfixturevalue("clickhouse_url")
+    return str(tmp_path / "store")
+
+
+@pytest.fixture(scope="module")
+def game_log(tmp_path_factory):
+    """A simulated game in which every name, class, tag and task holds markup."""
+    path = tmp_path_factory.mktemp("logs") / "game.jsonl"
+    with path.open("w") as log:
+        for fields in Game(Scenario(players=150, days=14), keep_truth=False).events():
+            for name in fields.keys() & {"player", "partner", "class", "task", "group", "guild"}:
+                fields[name] = fields[name] and f"<b>/{fields[name]}"
+            if "name" in fields:
+                fields |= {"name": HOSTILE, "tags": fields["tags"] | {"<i>": HOSTILE}}
+            print(json.dumps(fields), file=log)
+        print(HOSTILE, file=log)
+    return path
+
+
+@contextmanager
+def visiting(browser, location, *settings, **options):
+    """A tab on a dashboard. Any error or warning in its console fails the test."""
+    with (
+        running("dashboard", "--store", location, *settings) as url,
+        browser.new_context(base_url=url, **options) as context,
+    ):
+        tab, faults = context.new_page(), []
+        tab.set_default_timeout(PATIENCE)
+        tab.on("console", lambda message: faults.append(f"{message.text} {message.location}"))
+        tab.on("pageerror", lambda error: faults.append(str(error)))
+        tab.on("request", lambda sent: sent.url.startswith(url) or faults.append(sent.url))
+        yield tab
+        assert not faults
+
+
+def settle(tab):
+    """Wait for the panels, and check what must hold on every page. Gives the page's text."""
+    tab.wait_for_selector("main[aria-busy=false]")
+    assert not tab.locator("[role=alert]").all_inner_texts()
+    assert not tab.locator("main script, main img, main b, .skeleton").count()
+    assert tab.evaluate("document.documentElement.scrollWidth <= innerWidth && !window.broken")
+    text = tab.inner_text("main")
+    assert not [word for word in ("undefined", "NaN", "[object", "Invalid") if word in text]
+    return text
+
+
+def walk(tab):
+    """Each page of the menu, with the titles of its empty panels."""
+    empty = {}
+    for page in MENU:
+        tab.goto(page.path)
+        settle(tab)
+        empty[page.name] = tab.locator(".panel:has(.empty) h2").all_inner_texts()
+    return empty
+
+
+def follow(tab, link):
+    with tab.expect_navigation():
+        link.first.click()
+    return settle(tab)
+
+
+def test_an_empty_store(browser, location):
+    open_store(location).close()
+    with visiting(browser, location) as tab:
+        assert {"The last hours", "Cohorts"} <= set(walk(tab)["overview"])
+        expect(tab.locator("#notice")).to_contain_text("playpulse replay")
+
+
+def test_logins_alone_on_a_narrow_dark_screen(browser, location, tmp_path):
+    logins = [
+        event(f"{day:02} 1{number}:00", player, duration=600)
+        for day in range(1, 12)
+        for number, player in enumerate(["<script>", 76561198122624102])
+    ]
+    (log := tmp_path / "logins.jsonl").write_text("\n".join(map(json.dumps, logins)))
+    replay(log, "--store", location)
+    screen = {"viewport": {"width": 375, "height": 700}, "color_scheme": "dark"}
+    with visiting(browser, location, **screen) as tab:
+        empty = walk(tab)
+        assert "Flow states" in empty["overview"]
+        assert "Daily and monthly actives" not in empty["overview"]
+        for player in ("<script>", "76561198122624102"):
+            tab.goto("/players")
+            follow(tab, tab.get_by_role("link", name=player))
+            assert tab.inner_text("h1") == player
+        expect(tab.get_by_label("Skill against challenge")).to_contain_text("level and challenge")
+
+
+def test_a_whole_game(browser, location, game_log):
+    replay(game_log, "--store", location, "--set", "churn.horizon_days=2")
+    with visiting(browser, location) as tab:
+        empty = walk(tab)
+        assert set(empty["overview"]) <= {"Recent alerts"}
+        assert empty["players"] == empty["groups"] == empty["mentoring"] == []
+        assert "Dead letters" not in empty["health"]
+
+        tab.goto("/?split=%3Ci%3E&hours=24")
+        settle(tab)
+        tab.locator("chart-canvas").first.hover()
+        expect(tab.locator(".tip")).to_contain_text(HOSTILE)
+        tab.get_by_label("platform").select_option("platform:console")
+        filtered = settle(tab)
+        assert "tag=platform%3Aconsole" in tab.url
+        tab.reload()
+        assert settle(tab) == filtered
+
+        tab.goto("/groups")
+        follow(tab, tab.get_by_label("Parties").get_by_role("link"))
+        assert tab.locator("chart-canvas").count() == 2
+        assert "Predicted efficiency" in follow(tab, tab.get_by_text("Try another line-up"))
+        members = tab.url.count("member=")
+        tab.get_by_role("button", name="Add").first.click()
+        expect(tab.get_by_role("button", name="Remove")).to_have_count(members + 1)
+        follow(tab, tab.get_by_label("Members").locator("td a"))
+        assert tab.inner_text("h1") == HOSTILE
+        assert "Usual companions" not in tab.locator(".panel:has(.empty) h2").all_inner_texts()
+
+        tab.goto(f"/design?{urlencode({'by': 'task', 'split': 'class'})}")
+        settle(tab)
+        tab.goto("/retention?who=gone")
+        with tab.expect_download() as export:
+            tab.get_by_text("Export CSV").click()
+        assert HOSTILE in export.value.path().read_text()
+
+
+def test_logging_in_searching_and_reading_a_chart_by_keyboard(browser, tmp_path):
+    events = [event("01 10:00", "c1", name="Aria"), event("02 10:00", "c2", name="Bo")]
+    (log := tmp_path / "log.jsonl").write_text("\n".join(map(json.dumps, events)))
+    replay(log, "--store", tmp_path / "store")
+    with visiting(browser, tmp_path / "store", "--set", "web.password=open sesame") as tab:
+        tab.goto("/players")
+        tab.get_by_label("Password").press_sequentially("open sesame\n")
+        tab.get_by_role("searchbox").press_sequentially("ari")
+        expect(tab.get_by_label("Characters").get_by_role("link")).to_have_text(["Aria"])
+        tab.keyboard.press("Tab")
+        with tab.expect_navigation():
+            tab.keyboard.press("Enter")
+        expect(tab.locator("h1")).to_have_text("Aria")
+
+        tab.goto("/")
+        actives = tab.get_by_label("Daily and monthly actives")
+        actives.get_by_role("button", name="Table").press("Enter")
+        expect(actives.get_by_role("cell")).to_have_text(["Sun, Mar 1", "1", "Mon, Mar 2", "1"])
+
+
+def test_no_script_of_ours_writes_html():
+    scripts = [path for path in STATIC.rglob("*.js") if "vendor" not in path.parts]
+    assert scripts
+    sinks = ("innerHTML", "outerHTML", "insertAdjacentHTML", "document.write")
+    assert not [path for path in scripts if any(sink in path.read_text() for sink in sinks)]

@@ -1,0 +1,36 @@
+import re
+import time
+
+import httpx
+
+from tests.cli import playpulse, query
+from tests.dashboard.sites import running
+
+SMALL = ("--players", 40, "--days", 5)
+
+
+def test_it_serves_while_it_streams_and_leaves_nothing_behind(tmp_path, monkeypatch):
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    monkeypatch.setenv("PLAYPULSE_STORE", str(tmp_path / "the-users"))
+    with (
+        running("demo", *SMALL) as url,
+        httpx.Client(base_url=url, timeout=60, trust_env=False) as client,
+    ):
+        assert "Overview" in client.get("/").text
+        deadline = time.monotonic() + 120
+        while (status := client.get("/api/status").json())["demo_progress"] < 1:
+            assert time.monotonic() < deadline
+            time.sleep(0.5)
+        assert client.get("/api/players").json()["total"] > 10
+        assert status["writer"] == "the demo"
+    assert not list(tmp_path.iterdir())
+
+
+def test_it_reports_what_it_stored_and_never_overwrites_a_store(tmp_path):
+    arguments = ("demo", *SMALL, "--exit", "--port", 0, "--store", tmp_path / "store")
+    reported = re.search(r"([\d,]+) events", playpulse(*arguments).stdout)[1]
+    assert "leaves it alone" in playpulse(*arguments, status=1).stderr
+    (stored,) = query(
+        tmp_path / "store", "SELECT count() AS events, max(ts) > now() - 86400 AS fresh FROM events"
+    )
+    assert stored == {"events": int(reported.replace(",", "")), "fresh": 1}
