@@ -4,4 +4,17 @@ import msgspec
 
 
 class AnomalyState(msgspec.Struct, gc=False, omit_defaults=True):
-    pass
+    # Where the last scoring left off: the session's end and sums, and the level.
+    until: int = 0
+    tasks: int = 0
+    xp: float = 0.0
+    level: int | None = None
+
+    presence: float = 0.0
+    """The share of the last days that they spent playing, as of `until`."""
+    repetition: float | None = None
+    """The chance that two of their tasks at a level are the same one."""
+    deviations: dict[str, tuple[float, float]] = {}
+    """For each sign, the milliseconds of play behind it and its mean over them."""
+    flagged: bool = False
+    taught_at: int = 0

@@ -1,0 +1,130 @@
+"""Remembers how each level's tasks go, to name those that would bring a player back to flow."""
+
+from typing import Any
+
+import msgspec
+
+from processors.flow.processor import peer_group
+from processors.levels.processor import Levels
+from processors.levels.stay import ratio
+from processors.player import Player
+from processors.sessions.processor import Sessions
+from processors.world import World
+from schemas.event import Event
+
+SUGGESTIONS = 3
+LEAST_TRIES = 3
+TASKS_KEPT = 64
+"""At twice as many, a level forgets all but this many of its most tried tasks."""
+THIN = 200
+"""Up to this many tries at a level every task is noted; from there on, about one in sixteen."""
+MEMORY = 4_000
+"""A level's counts are halved at this many tries, so that they follow a rebalanced game."""
+PRIOR_TRIES = 10
+"""A task's success is ranked as if it had this many more tries at its level's rate."""
+
+
+class Tried(msgspec.Struct, gc=False, array_like=True):
+    tries: float = 0.0
+    successes: float = 0.0
+    failures: float = 0.0
+    challenge: float | None = None
+
+
+class Noted(msgspec.Struct, gc=False):
+    tries: float = 0.0
+    tasks: dict[str, Tried] = {}
+
+
+class Sampling(msgspec.Struct):
+    skip: int = 0
+
+
+class Suggestions:
+    def __init__(self, world: World, sessions: Sessions, levels: Levels) -> None:
+        self._levels = world.state.keyed("suggestions/levels", Noted)
+        self._sampling = world.state.single("suggestions/sampling", Sampling)
+        if world.settings.flow.enabled:
+            sessions.activity.append(self._on_activity)
+
+    def back_to_flow(self, player: Player) -> list[dict[str, Any]]:
+        """Up to three tasks of a challenge that is usual at their level, best first.
+
+        For the bored these are the harder ones, and for anyone else the safest. Each is a dict of
+        `task`, `challenge`, and its `success` over the `tries` that were noted at that level.
+        """
+        noted = self._levels.items.get(peer_group(player.level), Noted())
+        known = noted.tasks.values()
+        successes = sum(tried.successes for tried in known)
+        usual = ratio(successes, successes + sum(tried.failures for tried in known)) or 0.0
+        mean, deviation = _challenges(noted)
+        bored = player.flow_state == "boredom"
+        lowest, highest = (mean, mean + deviation) if bored else (mean - deviation, mean)
+
+        def rank(task: str) -> tuple[bool, float, float]:
+            tried = noted.tasks[task]
+            outcomes = tried.successes + tried.failures
+            return (
+                tried.challenge is None or lowest <= tried.challenge <= highest,
+                (tried.successes + PRIOR_TRIES * usual) / (outcomes + PRIOR_TRIES),
+                tried.tries,
+            )
+
+        fitting = [
+            task
+            for task, tried in noted.tasks.items()
+            if tried.tries >= LEAST_TRIES
+            and (tried.challenge is None or abs(tried.challenge - mean) <= deviation)
+        ]
+        return [
+            {
+                "task": task,
+                "challenge": tried.challenge,
+                "success": ratio(tried.successes, tried.successes + tried.failures),
+                "tries": round(tried.tries),
+            }
+            for task in sorted(fitting, key=rank, reverse=True)[:SUGGESTIONS]
+            for tried in [noted.tasks[task]]
+        ]
+
+    def _on_activity(self, player: Player, event: Event, _: int) -> None:
+        sampling = self._sampling
+        if sampling.skip:
+            sampling.skip -= 1
+        elif event.type == "task" and event.task is not None and event.role != "mentor":
+            noted = self._note(peer_group(player.level), event.task, event)
+            # The stride varies, so that it can't fall into step with a party's turns.
+            sampling.skip = 0 if noted.tries < THIN else 12 + int(noted.tries) % 7
+
+    def _note(self, level: str, task: str, event: Event) -> Noted:
+        if (noted := self._levels.items.get(level)) is None:
+            self._levels.put(level, noted := Noted())
+        self._levels.touch(level)
+        if (tried := noted.tasks.get(task)) is None:
+            if len(noted.tasks) >= 2 * TASKS_KEPT:
+                ranked = sorted(noted.tasks.items(), key=lambda item: -item[1].tries)
+                noted.tasks = dict(ranked[:TASKS_KEPT])
+            tried = noted.tasks[task] = Tried()
+        tried.tries += 1
+        tried.successes += event.outcome == "success"
+        tried.failures += event.outcome == "failure"
+        if event.challenge is not None:
+            tried.challenge = event.challenge
+        noted.tries += 1
+        if noted.tries >= MEMORY:
+            noted.tries /= 2
+            for each in noted.tasks.values():
+                each.tries /= 2
+                each.successes /= 2
+                each.failures /= 2
+        return noted
+
+
+def _challenges(noted: Noted) -> tuple[float, float]:
+    """The mean and standard deviation of the challenge that is taken on at a level."""
+    rated = [(t.challenge, t.tries) for t in noted.tasks.values() if t.challenge is not None]
+    tries = sum(weight for _, weight in rated) or 1.0
+    mean = sum(challenge * weight for challenge, weight in rated) / tries
+    variance = sum((challenge - mean) ** 2 * weight for challenge, weight in rated) / tries
+    # The margin keeps rounding from shutting out tasks that are exactly one deviation away.
+    return mean, variance**0.5 + 1e-9 * (1 + abs(mean))
