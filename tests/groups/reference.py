@@ -10,13 +10,15 @@ from playpulse.simulator import Game, Scenario
 from sinks.store import open_store
 from tests.driving import Run
 
+OTHERS_OFF = [f"{name}.enabled=false" for name in ("churn", "flow", "enjoyment", "sabaf")]
+
 
 @contextmanager
 def filled_store(folder, events):
     """A store with these events' rows, and the same rows as lists of dicts by table."""
     with open_store(str(folder / "store")) as store:
-        store.insert(Run().feed(events).engine.take_rows())
-        yield store, Run().feed(events).tables()
+        store.insert(Run(*OTHERS_OFF).feed(events).engine.take_rows())
+        yield store, Run(*OTHERS_OFF).feed(events).tables()
 
 
 def simulated():
