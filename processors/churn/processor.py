@@ -87,7 +87,8 @@ class Churn:
             self._world.players.touch(member.id)
             self._arm(member, state)
         if player.churn and player.churn.traits:
-            self._score(player, player.churn, "cancel", others)
+            whereabouts = self._whereabouts(player, others)
+            self._scoring.score(player, player.churn, "cancel", others, *whereabouts)
 
     def _take_in(
         self, player: Player, session: Session, others: list[Player]
@@ -162,11 +163,6 @@ class Churn:
             state.lessons.append(Lesson(now, absent, state.traits))
         if state.days_away <= self._horizon:
             self._scoring.score(player, state, trigger, others, lead, seen, absent)
-
-    def _score(
-        self, player: Player, state: ChurnState, trigger: Trigger, others: list[Player]
-    ) -> None:
-        self._scoring.score(player, state, trigger, others, *self._whereabouts(player, others))
 
     def _whereabouts(self, player: Player, others: list[Player]) -> tuple[Player, int, float]:
         """Which of the account played last, when, and the days since then without outages."""

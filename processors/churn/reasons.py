@@ -22,12 +22,14 @@ from processors.churn.traits import (
 )
 from processors.player import Player
 from processors.sessions.session import Session
-from schemas.time import DAY, HOUR
+from schemas.time import DAY, MINUTE
 
 MOST = 3
 LEAST_PUSH = 0.1
 """A topic must raise the daily odds of staying away by about a tenth."""
 FORTNIGHT = 14
+LITTLE_PLAY = 15
+"""Minutes a day."""
 
 
 class Subject(NamedTuple):
@@ -61,7 +63,8 @@ def _days(who: Subject) -> str:
     phrase = f"played {played} of the last {FORTNIGHT} days"
     earlier = min(who.known_days, DAYS_KEPT) - FORTNIGHT
     if earlier >= 7:
-        usual = round(days_played(who.habits, who.days_ago, earlier, FORTNIGHT) / earlier * 14)
+        before = days_played(who.habits, who.days_ago, earlier, skip=FORTNIGHT)
+        usual = round(before / earlier * FORTNIGHT)
         if usual >= played + 2:
             return f"{phrase}, usually {usual}"
     return phrase
@@ -83,9 +86,10 @@ def _hours(who: Subject) -> str | None:
     usual = form.minutes / form.sessions if form.sessions else 0
     if usual >= 10 and minutes < usual / 2:
         return f"last session lasted {minutes:.0f} min, usually {usual:.0f}"
-    hours = who.player.played / HOUR
-    if 0 < hours < who.known_days / 4:
-        return f"little play time: {hours * 60:,.0f} min in {_count(who.known_days, 'day')}"
+    played = who.player.played // MINUTE
+    days = int((who.session.end - (who.player.first_seen or 0)) / DAY + who.absent) + 1
+    if 0 < played < LITTLE_PLAY * days:
+        return f"little play time: {played:,} min in {_count(days, 'day')}"
     return None
 
 

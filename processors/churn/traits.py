@@ -68,8 +68,7 @@ class Portrayal:
         """Also notes in `state` the facts behind them, for the reasons."""
         if player.level != state.level:
             state.level, state.level_reached_in = player.level, player.sessions
-        if player.grouping is not None or player.stay is not None or session.tasks:
-            self._count_companions(player, state, session.end)
+        self._count_companions(player, state, session.end)
         form, level = state.form, player.level
         usual_minutes = form.minutes / form.sessions if form.sessions else minutes_of(session)
         pace = pace_ratio(form, session)

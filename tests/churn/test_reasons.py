@@ -4,6 +4,7 @@ from collections import defaultdict
 
 from schemas.time import DAY
 from tests.churn.logs import among_others, crowd, login, play
+from tests.driving import at
 
 
 def test_a_fading_player_is_compared_with_their_own_past():
@@ -45,8 +46,7 @@ def test_a_count_is_a_reason_only_if_it_foretells_leaving():
             events.append(login(f"p{number}", day, counts=counts))
             day += 99 if crashed else chance.uniform(0.5, 1.2)
     rows = play(events).rows("churn_scores", trigger="session_end")
-    late = [row for row in rows if row["at"] > events[0]["ts"] and row["risk"] is not None]
-    flagged = [row["reasons"][0] for row in late if row["risk"] > 0.5]
+    flagged = [row["reasons"][0] for row in rows if row["at"] > at(days=10) and row["risk"] > 0.5]
     assert len(flagged) > 200
     assert flagged.count("crashes: 3 in their last session, high for this game") > 0.95 * len(
         flagged

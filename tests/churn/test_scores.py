@@ -101,7 +101,7 @@ def test_state_is_small_and_is_freed_once_a_player_is_long_gone():
     assert not [key for key in run.saved if "churn/accounts" in key]
     assert len(run.saved['["main","churn",""]']) < size + 500
 
-    run.feed([login("a", 140.5), *heartbeat(141, 142)][:2])
+    run.feed([login("a", 140.5), login("pulse", 140.6)])
     assert run.rows("churn_scores", player="a")[-1]["days_played"] == 1
 
 
@@ -117,6 +117,6 @@ def test_any_number_of_counts_of_any_size_is_taken():
     for number, event in enumerate(events):
         event["counts"] = {f"c{number % 50}": (-1) ** number * 1e18, "absent": 0}
     run = Run("churn.min_examples=10").feed(events)
-    assert all(0 <= row["risk"] <= 1 for row in run.rows("churn_scores")[-5:] if row["risk"])
+    assert all(0 < row["risk"] < 1 for row in run.rows("churn_scores") if row["at"] > at(days=5))
     weights = run.row("models", model="churn")["parameters"]
     assert len([name for name in weights if "counts." in name and "*" not in name]) == 8
