@@ -15,6 +15,7 @@ from schemas.event import Event
 from schemas.event_parser import check_not_ahead
 from schemas.settings import Analysis
 from schemas.table import Row
+from schemas.tables.alerts import Alert
 from schemas.tables.dead_letters import DeadLetter
 from schemas.tables.settings import SettingsRow
 
@@ -67,6 +68,11 @@ class Engine:
     def take_messages(self) -> list[Message]:
         messages, self._output.messages = self._output.messages, []
         return messages
+
+    def take_held_out(self) -> list[Alert]:
+        """The alerts that would be among the messages, had their players not been held out."""
+        alerts, self._output.held_out = self._output.held_out, []
+        return alerts
 
     def take_rows(self) -> dict[type[Row], list[Row]]:
         """All rows since the last call, the provisional ones included."""

@@ -25,4 +25,6 @@ class Output:
     def __init__(self) -> None:
         self.rows: defaultdict[type[Row], list[Row]] = defaultdict(list)
         self.messages: list[Message] = []
+        self.held_out: list[Alert] = []
+        """Never published. A worker notes those that it would have withheld, as for the treated."""
         self.counts = Counts()

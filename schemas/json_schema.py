@@ -6,7 +6,7 @@ import msgspec
 
 from schemas.event import SET_BY_ENGINE
 from schemas.event_parser import WireEvent
-from schemas.tables.alerts import Alert
+from schemas.tables.alerts import JSON_COLUMNS, Alert
 
 DIALECT = "https://json-schema.org/draft/2020-12/schema"
 
@@ -28,6 +28,8 @@ def alert_schema() -> dict[str, Any]:
     schema["required"] = list(schema["properties"])
     for name in ("at", "expires"):
         schema["properties"][name] |= {"type": "string", "format": "date-time"}
+    for name in JSON_COLUMNS:
+        schema["properties"][name] |= {"type": "object", "default": {}}
     return schema
 
 

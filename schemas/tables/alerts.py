@@ -9,9 +9,12 @@ from schemas.fields import Time, Word, doc
 from schemas.table import Row, table
 from schemas.time import to_text
 
+JSON_COLUMNS = ("details", "payload")
+"""Text in the store, and objects in a message."""
+
 
 @table("alerts", key=("id",))
-class Alert(Row):
+class Alert(Row, kw_only=True):
     """Every alert. Only those with the status `raised` are published."""
 
     id: Annotated[str, doc("The same in every run over the same records")]
@@ -21,10 +24,13 @@ class Alert(Row):
     rule: Annotated[Word, doc("The rule or the monitor that raised it")]
     experiment: Annotated[Word | None, doc("The experiment, for a rule with a holdout")]
     server: Annotated[Word, doc("The world")]
-    player: Annotated[str | None, doc("The character; NULL in an operator alert")]
+    player: Annotated[str | None, doc("The character, if it is about one")]
     account: Annotated[str | None, doc("Their account")]
     risk: Annotated[float | None, doc("Their churn risk")]
     reasons: Annotated[list[str], doc("Why, in plain words")]
+    details: Annotated[str, doc("A JSON object: the trigger's figures, or tasks to suggest")] = "{}"
+    action: Annotated[Word | None, doc("What the rule asks the game to do")] = None
+    payload: Annotated[str, doc("A JSON object: the rule's arguments for that action")] = "{}"
     arm: Annotated[Literal["treated", "held_out"] | None, doc("Their side of the experiment")]
     status: Annotated[
         Literal["raised", "held_out", "shadow", "expired"],
@@ -37,4 +43,5 @@ def alert_message(alert: Alert) -> bytes:
     """The row's fields as JSON, with times in RFC 3339."""
     fields = msgspec.structs.asdict(alert)
     del fields["version"]
+    fields |= {name: orjson.Fragment(fields[name]) for name in JSON_COLUMNS}
     return orjson.dumps(fields | {"at": to_text(alert.at), "expires": to_text(alert.expires)})

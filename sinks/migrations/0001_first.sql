@@ -10,6 +10,9 @@ CREATE TABLE IF NOT EXISTS alerts_data (
     `account` Nullable(String),
     `risk` Nullable(Float64),
     `reasons` Array(String),
+    `details` String DEFAULT '{}',
+    `action` LowCardinality(Nullable(String)),
+    `payload` String DEFAULT '{}',
     `arm` LowCardinality(Nullable(String)),
     `status` LowCardinality(String),
     `version` Int64

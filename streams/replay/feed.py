@@ -41,4 +41,5 @@ def feed(
         summary.rejected, summary.late, summary.cut = counts.rejected, counts.late, counts.cut
         summary.read = counts.accepted + counts.duplicates + counts.rejected + summary.skipped
         engine.take_messages()
+        engine.take_held_out()
         yield engine.take_rows()
