@@ -7,12 +7,15 @@ import msgspec
 from schemas.fields import doc
 from schemas.settings.alerts import DEFAULT_RULES, AlertSettings, OutageSettings, Rule
 from schemas.settings.churn import ChurnSettings
+from schemas.settings.collector import CollectorSettings
+from schemas.settings.delivery import DeliverySettings
 from schemas.settings.flow import EnjoymentSettings, FlowSettings
 from schemas.settings.forecasts import ForecastSettings, WallSettings
 from schemas.settings.game import DaySettings, EventSettings, MoneySettings, SessionSettings
 from schemas.settings.groups import GroupSettings, MentoringSettings
 from schemas.settings.kafka import KafkaSettings
 from schemas.settings.replay import ReplaySettings
+from schemas.settings.retention import RetentionSettings
 from schemas.settings.sabaf import SabafSettings
 from schemas.settings.section import Section
 from schemas.settings.segments import AnomalySettings, ClusterSettings
@@ -23,6 +26,7 @@ class Analysis(Section, frozen=True):
     """The settings that results depend on. They are engine state, and hold no secrets."""
 
     events: EventSettings = EventSettings()
+    retention: RetentionSettings = RetentionSettings()
     day: DaySettings = DaySettings()
     money: MoneySettings = msgspec.field(default_factory=MoneySettings)
     sessions: SessionSettings = SessionSettings()
@@ -55,6 +59,8 @@ class Settings(Analysis, frozen=True):
     replay: ReplaySettings = ReplaySettings()
     clusters: ClusterSettings = ClusterSettings()
     kafka: KafkaSettings = KafkaSettings()
+    delivery: DeliverySettings = msgspec.field(default_factory=DeliverySettings)
+    collector: CollectorSettings = msgspec.field(default_factory=CollectorSettings)
     web: WebSettings = WebSettings()
 
     def analysis(self) -> Analysis:
