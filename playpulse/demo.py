@@ -24,6 +24,8 @@ from sinks.store import Store, open_store
 WRITER = "the demo"
 HORIZON_DAYS = 7
 """Short enough for the churn model to learn from a few weeks."""
+OUTAGE_HOURS = 12
+"""The demo's servers are small enough to stand empty for a night."""
 RATES = {"EUR": 1.1, "JPY": 1 / 150}
 SHOW_SECONDS = 3.0
 
@@ -39,6 +41,8 @@ def demo_settings(settings: Settings) -> Analysis:
     analysis = settings.analysis()
     if not was_given("churn", "horizon_days"):
         analysis = replace(analysis, churn=replace(analysis.churn, horizon_days=HORIZON_DAYS))
+    if not was_given("outages", "min_hours"):
+        analysis = replace(analysis, outages=replace(analysis.outages, min_hours=OUTAGE_HOURS))
     if not was_given("money", "currency"):
         money = replace(analysis.money, rates=RATES | analysis.money.rates)
         analysis = replace(analysis, money=money)

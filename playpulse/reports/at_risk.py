@@ -1,4 +1,4 @@
-"""Who is likely to leave, and why. Players absent for the whole horizon are gone, not at risk."""
+"""Who is likely to leave, and why. Those who cancelled or stayed away the horizon are gone."""
 
 from typing import Annotated, Literal
 
@@ -16,6 +16,11 @@ Ranking = Literal["risk", "spend"]
 
 SPEND_DAYS = 30
 BANDS = 10
+
+# Only a cancellation scores a risk of exactly 1.
+_PLAYING = (
+    f"(last_seen > {moment('gone')} AND NOT ifNull(risk = 1 AND risk_at >= last_seen, false))"
+)
 
 
 class AtRisk(msgspec.Struct, kw_only=True):
@@ -76,7 +81,7 @@ def risk_summary(store: Store, scope: Scope) -> RiskSummary:
     reasons = f"""
         SELECT replaceRegexpAll(arrayJoin(reasons), '[0-9]+([.,][0-9]+)*', 'N') AS reason,
             count() AS players
-        FROM players WHERE {scope.selected} AND risk >= 0.5 AND last_seen > {moment("gone")}
+        FROM players WHERE {scope.selected} AND risk >= 0.5 AND {_PLAYING}
         GROUP BY reason ORDER BY players DESC, reason LIMIT 7
     """
     summary = _rows(store, scope, totals)[0] | {"reasons": _rows(store, scope, reasons)}
@@ -85,7 +90,7 @@ def risk_summary(store: Store, scope: Scope) -> RiskSummary:
 
 def _with_spending(scope: Scope) -> str:
     return f"""
-        SELECT *, last_seen > {moment("gone")} AS playing,
+        SELECT *, {_PLAYING} AS playing,
             greatest(paid, 0) AS recent_spend, recent_spend * risk AS spend_at_risk
         FROM (SELECT * FROM players WHERE {scope.selected} AND last_seen IS NOT NULL) AS seen
         LEFT JOIN (

@@ -50,7 +50,7 @@ def characters_of(store: Store, server: str, players: list[str]) -> list[Charact
         ORDER BY indexOf(%(players)s, player)
     """
     rows = store.query(sql, {"server": server, "players": players}).dicts()
-    return msgspec.convert(rows, list[Character])
+    return _characters(rows)
 
 
 def find_characters(
@@ -73,7 +73,7 @@ def find_characters(
         **params,
     )
     total = scope.rows(store, f"SELECT count() AS total {found}", **params)[0]["total"]
-    return Characters(total, msgspec.convert(rows, list[Character]))
+    return Characters(total, _characters(rows))
 
 
 def accounts(store: Store, scope: Scope, limit: int, offset: int) -> Rows:
@@ -97,6 +97,11 @@ def servers(store: Store) -> Rows:
         FROM players GROUP BY server ORDER BY server LIMIT 2000
         """
     ).dicts()
+
+
+def _characters(rows: Rows) -> list[Character]:
+    # Not strict, since the server's driver gives 0 for False in a column that is mostly false.
+    return msgspec.convert(rows, list[Character], strict=False)
 
 
 def mentions(*columns: str) -> str:

@@ -46,4 +46,5 @@ def forecast(store: Store, server: str, player: str) -> Forecast:
     standing = rows(NextLevel, f"next_levels WHERE {THEIRS}")
     best = f"forecasts WHERE {THEIRS} AND method = 'best'"
     levels = rows(LevelForecast, f"{best} ORDER BY level DESC, metric LIMIT {MAX_ROWS}")
-    return msgspec.convert({"next_level": next(iter(standing), None), "levels": levels}, Forecast)
+    answer = {"next_level": next(iter(standing), None), "levels": levels}
+    return msgspec.convert(answer, Forecast, strict=False)

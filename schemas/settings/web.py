@@ -24,7 +24,7 @@ class WebSettings(Section, frozen=True):
     ] = ()
     query_seconds: Annotated[
         int, Meta(ge=1, le=3600), doc("The dashboard stops a query that runs for longer")
-    ] = 15
+    ] = 30
     veteran_days: Annotated[
         int,
         Meta(ge=0, le=3650),

@@ -54,6 +54,8 @@ def test_those_playing_are_apart_from_the_gone_and_ranked_either_way(api, store)
             event("09 10:00", "shaky", name="=cmd()"),
             event("09 10:00", "whale"),
             event("09 10:00", "steady"),
+            event("09 10:00", "quitter"),
+            event("09 10:01", "quitter", "cancel"),
             event("09 10:01", "whale", "purchase", amount=100),
             event("09 10:02", "shaky", "purchase", amount=10),
         ],
@@ -62,7 +64,8 @@ def test_those_playing_are_apart_from_the_gone_and_ranked_either_way(api, store)
     store.execute(
         "INSERT INTO players_data SELECT * REPLACE ("
         "map('whale', 0.2, 'shaky', 0.9)[player] AS risk, "
-        "['away for 3 days'] AS reasons, version + 1 AS version) FROM players_data FINAL"
+        "['away for 3 days'] AS reasons, version + 1 AS version) FROM players_data FINAL "
+        "WHERE player != 'quitter'"
     )
 
     def listed(**params):
@@ -70,9 +73,9 @@ def test_those_playing_are_apart_from_the_gone_and_ranked_either_way(api, store)
 
     assert listed(rank="risk") == ["shaky", "whale", "steady"]
     assert listed(rank="spend") == ["whale", "shaky", "steady"]
-    assert listed(who="gone") == ["gone"]
+    assert listed(who="gone") == ["quitter", "gone"]
     summary = ask("retention")
-    assert (summary["playing"], summary["gone"]) == (3, 1)
+    assert (summary["playing"], summary["gone"]) == (3, 2)
     assert summary["spend_at_risk"] == pytest.approx(100 * 0.2 + 10 * 0.9)
     assert summary["bands"] == [1, 0, 1, 0, 0, 0, 0, 0, 0, 1]
     assert summary["reasons"] == [{"reason": "away for N days", "players": 1}]

@@ -31,7 +31,7 @@ api = Api("Retention")
 
 EXPORT_ROWS = 100_000
 
-Who = Annotated[Standing, Query(description="`gone` is absent for the whole horizon")]
+Who = Annotated[Standing, Query(description="`gone` have cancelled, or been away for the horizon")]
 Rank = Annotated[Ranking, Query(description="By risk, or by recent spending at risk")]
 
 

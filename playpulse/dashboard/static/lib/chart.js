@@ -8,16 +8,14 @@ import * as format from "./format.js";
 export const PALETTE = ["blue", "teal", "amber", "rose", "sky", "faint"];
 
 /** An axis that ends at 100%, and begins a little below the lowest value. */
-export const SHARES_NEAR_ONE = {
-  value: format.percent, max: 1, min: ({ min }) => Math.max(Math.floor(min * 10 - 0.2) / 10, 0),
-};
+export const SHARES_NEAR_ONE = { value: format.percent, nearOne: true };
 
 /**
  * `x` lists the places on the axis, `label` names one, and `heading` does so in full. They are
  * evenly spaced unless `scale` is "time" or "value". `value` formats the values, in `unit`.
  * A series has a `name` and `values`, and may have a `type` (line, area, bar, dots, band), a `color`
  * (or one for each bar), `dashed` and `stack`. A band's values are `[low, high]`.
- * `labelled` picks the places to name, `whole` keeps to whole values, and `min` and `max` bound them.
+ * `labelled` picks the places to name, `whole` keeps to whole values, and `max` bounds them.
  * `marks` are `{ x, text }`, and `detail` adds a line to the tooltip at an index.
  */
 export function chart(spec) {
@@ -63,7 +61,7 @@ function key(one, at) {
   return el("span.key", el(`i.${look}`, { "--fill": `var(--${colorAt(one, at)})` }), one.name);
 }
 
-function option({ x, xName, scale, label, value, series, min, max, whole, labelled, marks = [] }, tip) {
+function option({ x, xName, scale, label, value, series, max, nearOne, whole, labelled, marks = [] }, tip) {
   const text = { color: paint("muted"), fontSize: 11 };
   const line = { lineStyle: { color: paint("line") } };
   const place = (values) => (scale ? values.map((point, at) => [x[at], point]) : values);
@@ -89,11 +87,18 @@ function option({ x, xName, scale, label, value, series, min, max, whole, labell
       },
     },
     yAxis: {
-      min, max, interval: max === 1 && !min ? 0.25 : undefined, splitNumber: 3, minInterval: whole ? 1 : undefined, splitLine: line,
-      axisLabel: { ...text, formatter: (at) => (Math.abs(at) >= 1e4 ? format.compact(at) : value(at)) },
+      ...(nearOne || max === 1 ? upToOne(nearOne ? series : null) : { max }), splitNumber: 3, minInterval: whole ? 1 : undefined, splitLine: line,
+      axisLabel: { ...text, formatter: (at) => (Math.abs(at) >= 1e6 ? format.compact(at) : value(at)) },
     },
     series: drawn.map((one, at) => (at ? one : { ...one, markLine })),
   };
+}
+
+/** Four even steps that end at 1, and begin at 0 or just low enough for the series. */
+function upToOne(series) {
+  const lowest = series ? Math.min(...series.flatMap((one) => one.values.flat()).filter((point) => point != null)) : 0;
+  const span = [0.04, 0.08, 0.2, 0.4, 0.6, 0.8].find((wide) => 1 - wide <= lowest) ?? 1;
+  return { min: 1 - span, max: 1, interval: span / 4 };
 }
 
 function draw({ name, type, values, color, dashed, stack }, place) {
@@ -120,7 +125,7 @@ function draw({ name, type, values, color, dashed, stack }, place) {
   const alone = (_, { dataIndex: at }) => (values[at - 1] == null && values[at + 1] == null ? 6 : 0);
   return {
     ...base, type: "line", symbol: "circle", symbolSize: alone, showAllSymbol: true,
-    lineStyle: { width: dashed || stack ? 1.25 : 2, type: dashed ? [4, 3] : "solid" },
-    areaStyle: type === "area" ? { opacity: stack ? 0.45 : 0.1 } : undefined,
+    lineStyle: { width: stack ? 0 : dashed ? 1.25 : 2, type: dashed ? [4, 3] : "solid" },
+    areaStyle: type === "area" ? { opacity: stack ? 0.7 : 0.1 } : undefined,
   };
 }

@@ -1,6 +1,6 @@
 // Tables, headline figures and the small marks that go in them.
 
-import { url } from "./api.js";
+import { status, url } from "./api.js";
 import { el, prose } from "./dom.js";
 import * as format from "./format.js";
 
@@ -45,6 +45,11 @@ export function meter(share, text = format.percent(share), color = "blue") {
 export const riskColor = (risk) => (risk >= 0.7 ? "rose" : risk >= 0.4 ? "amber" : "teal");
 export const riskMeter = (risk) => (risk == null ? null : meter(risk, format.risk(risk), riskColor(risk)));
 
+/** As on the Retention page. Their last risk is then no longer a forecast. */
+export const isGone = ({ risk, risk_at: scored, last_seen: seen }) => (risk === 1 && scored >= seen)
+  || Date.parse(status.newest) - Date.parse(seen) >= status.horizon_days * 86400e3;
+export const standing = (who) => (isGone(who) ? badge("Gone") : riskMeter(who.risk));
+
 const FLOW_TONES = { flow: "good", boredom: "warn", anxiety: "bad" };
 export const flowBadge = (state) => state && badge(format.words(state), FLOW_TONES[state]);
 
@@ -62,7 +67,7 @@ export function nameThePage(title, purpose) {
 }
 
 export function alertTable(alerts, { named = true } = {}) {
-  const who = (alert) => (alert.player == null ? badge("Operator", "warn") : playerLink(alert));
+  const who = (alert) => (alert.player == null ? badge(`Server ${alert.server}`, "warn") : playerLink(alert));
   const why = (alert) => [
     el("div", format.words(alert.rule), alert.risk != null && el("small", `risk ${format.risk(alert.risk)}`)),
     el("div.help", alert.reasons.join("; ")),

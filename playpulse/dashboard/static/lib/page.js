@@ -51,6 +51,8 @@ function carryFilters() {
   for (const link of document.querySelectorAll("nav a")) link.href = url(link.pathname, filters(link));
 }
 
+document.querySelector("nav").scrollLeft = document.querySelector("nav [aria-current]").offsetLeft - 120;
+
 const [modules] = await Promise.all([
   Promise.all(JSON.parse(main.dataset.panels).map((path) => import(path))),
   readStatus(),

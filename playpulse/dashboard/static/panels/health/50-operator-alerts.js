@@ -6,5 +6,5 @@ export default {
   help: "What concerns the whole server, such as a feed that went silent.",
   span: 6,
   load: () => get("/alerts", { ...filters(), audience: "operator" }),
-  draw: (alerts) => (alerts.length ? alertTable(alerts, { named: false }) : empty("None has been raised")),
+  draw: (alerts) => (alerts.length ? alertTable(alerts) : empty("None has been raised")),
 };

@@ -28,7 +28,7 @@ export default {
         ["Scores judged", format.count(model.scores), `${format.percent(model.churned)} ended in churn`]),
       el("div.columns.three",
         explained("Above the dashed line, the model beats the baseline.", {
-          ...byWeek, title: "Over time", unit: "AUC", value: auc, max: 1, min: ({ min }) => (min < 0.4 ? 0 : 0.4),
+          ...byWeek, title: "Over time", unit: "AUC", value: auc, nearOne: true,
           series: [{ name: "Model", values: weekly("auc") }, { name: "Baseline", values: weekly("baseline_auc"), color: "muted", dashed: true }],
         }),
         explained("Where bar and dot meet, a risk means what it says.", {

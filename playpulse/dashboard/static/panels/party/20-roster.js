@@ -1,6 +1,6 @@
 import { get, theParty, url } from "../../lib/api.js";
 import { el } from "../../lib/dom.js";
-import { filled, flowBadge, playerLink, riskMeter, table } from "../../lib/figures.js";
+import { filled, flowBadge, playerLink, standing, table } from "../../lib/figures.js";
 import * as format from "../../lib/format.js";
 import { MAX_MEMBERS } from "../../lib/line-up.js";
 
@@ -18,6 +18,6 @@ export default {
     ["Class", (who) => who.class],
     ["Level", (who) => format.count(who.level), "number"],
     ["Flow", (who) => flowBadge(who.flow)],
-    ["Churn risk", (who) => riskMeter(who.risk)],
+    ["Churn risk", (who) => standing(who)],
   ]), { tall: true }),
 };

@@ -1,5 +1,5 @@
 import { get, status, thePlayer } from "../../lib/api.js";
-import { nameThePage, stats } from "../../lib/figures.js";
+import { isGone, nameThePage, stats } from "../../lib/figures.js";
 import * as format from "../../lib/format.js";
 
 const FLOW = { flow: "Tasks match their skill", boredom: "Tasks are too easy", anxiety: "Too hard, or failing often" };
@@ -13,9 +13,8 @@ export default {
     ]);
     const apart = format.amounts(who.unconverted_spend);
     const horizon = format.plural(status.horizon_days, "day");
-    const gone = Date.parse(status.newest) - Date.parse(who.last_seen) >= status.horizon_days * 86400e3;
     return stats(
-      gone ? ["Churn risk", "Gone", `Away for ${horizon} or more`]
+      isGone(who) ? ["Churn risk", "Gone", `Cancelled, or away for ${horizon}`]
         : ["Churn risk", format.risk(who.risk), who.risk == null ? "Not scored yet" : `Of staying away for ${horizon}`],
       ["Flow state", format.words(who.flow), FLOW[who.flow] ?? "Too few tasks to tell"],
       ["Last seen", who.online ? "Online" : format.ago(who.last_seen), format.time(who.last_seen)],

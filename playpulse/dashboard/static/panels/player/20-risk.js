@@ -17,7 +17,7 @@ export default {
       chart({
         unit: `chance of ${format.plural(last.horizon_days, "day")} without play`, height: 190,
         scale: "time", x: scores.map((score) => Date.parse(score.at)), label: format.date, heading: format.time,
-        value: format.percent, min: 0, max: 1, detail: (at) => scores[at].reasons.join("; "),
+        value: format.percent, max: 1, detail: (at) => scores[at].reasons.join("; "),
         series: [
           { name: "Risk", type: "area", values: scores.map((score) => score.risk) },
           { name: "After a session", type: "dots", values: scores.map((score) => (score.trigger === "session_end" ? score.risk : null)) },

@@ -1,7 +1,7 @@
 import { choice, filters, get, status } from "../../lib/api.js";
 import { paging, search } from "../../lib/controls.js";
 import { el } from "../../lib/dom.js";
-import { badge, empty, filled, flowBadge, playerLink, riskMeter, table } from "../../lib/figures.js";
+import { badge, empty, filled, flowBadge, playerLink, standing, table } from "../../lib/figures.js";
 import * as format from "../../lib/format.js";
 
 const page = () => paging("offset", 15);
@@ -26,7 +26,7 @@ export default {
         ["Level", (row) => format.count(row.level), "number"],
         ["Played", (row) => format.duration(row.seconds), "number"],
         ["Flow", (row) => flowBadge(row.flow)],
-        ["Churn risk", (row) => riskMeter(row.risk)],
+        ["Churn risk", (row) => standing(row)],
         ["Last seen", (row) => (row.online ? badge("Online", "good") : format.ago(row.last_seen)), "number"],
       ])),
       page().pager(characters, total),

@@ -11,7 +11,7 @@ export default {
       ["Still playing", format.count(summary.playing), `Seen in the last ${horizon}`],
       ["Expected to leave", scored(format.count(summary.expected_leavers)), `The sum of ${format.plural(summary.scored, "risk")}`],
       ["Spending at risk", scored(format.money(summary.spend_at_risk)), "30 days' spending, times risk"],
-      ["Already gone", format.count(summary.gone), `Away for ${horizon} or more`],
+      ["Already gone", format.count(summary.gone), `Cancelled, or away for ${horizon}`],
     );
   },
 };
