@@ -35,7 +35,7 @@ class Admission:
         self._kinds = world.state.keyed("known/kinds", bool)
         self._tags = world.state.keyed("known/tags", bool)
         self._tag_names = self._tags.items.keys()
-        self._forgetting = world.timers.add("ids", self._forget_ids)
+        self._forgetting = world.timers.add("ids", self._forget_ids, per_player=True)
         self._digest: bytes | None = None
         self._mark = ""
 

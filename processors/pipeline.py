@@ -6,6 +6,7 @@ from processors.enjoyment.processor import Enjoyment
 from processors.flow.processor import Flow
 from processors.forecasts.processor import Forecasts
 from processors.groups.processor import Groups
+from processors.idle import IdlePlayers
 from processors.levels.processor import Levels
 from processors.mentoring.processor import Mentoring
 from processors.outages import Outages
@@ -19,6 +20,7 @@ from processors.world import World
 
 def attach_processors(world: World) -> None:
     Profiles(world)
+    IdlePlayers(world)
     outages = Outages(world)
     sessions = Sessions(world)
     levels = Levels(world, sessions)

@@ -11,12 +11,18 @@ class Timers:
         self.queue: list[tuple[int, str, str]] = []
         self.earliest = 0
         """No timer is set before this."""
+        self.per_player: list[Timer] = []
         self._state = state
         self._timers: dict[str, Timer] = {}
 
-    def add(self, name: str, fire: Callable[[str], None]) -> "Timer":
-        """A kind of timer. `fire` is given the key, and finds the due time in `world.now`."""
+    def add(self, name: str, fire: Callable[[str], None], *, per_player: bool = False) -> "Timer":
+        """A kind of timer. `fire` is given the key, and finds the due time in `world.now`.
+
+        `per_player` says that the keys are players, whose timers end when they are forgotten.
+        """
         timer = self._timers[name] = Timer(self, name, fire, self._state)
+        if per_player:
+            self.per_player.append(timer)
         for key, due in timer.dues.items.items():
             heappush(self.queue, (due, name, key))
         return timer

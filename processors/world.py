@@ -11,6 +11,7 @@ from processors.output import Output
 from processors.player import Player
 from processors.state import State
 from processors.timers import Timers
+from schemas.erasure import ERASED, Erasure
 from schemas.event import Event, EventType
 from schemas.settings import Analysis
 from schemas.table import Row
@@ -53,6 +54,10 @@ class World:
         """The same, once, for unfinished rows that belong to no player."""
         self.silence_ended: list[Callable[[int, int], None]] = []
         """Called with the two ends of each gap between events that is longer than an hour."""
+        self.forgetting: list[Callable[[Player], None]] = []
+        """A player is about to be dropped, for being idle or erased."""
+        self.erasing: list[Callable[[str], None]] = []
+        """Called with an id that must no longer stand anywhere in the state. It may be slow."""
         self._handlers: dict[str, list[Handler]] = {name: [] for name in EVENT_TYPES}
         self._touched: dict[str, Player] = {}
         self._admission = Admission(self)
@@ -75,6 +80,9 @@ class World:
         self._touched[player.id] = player
 
     def process(self, event: Event, received: int) -> None:
+        if event.type == "erase":
+            self._erase(event, received)
+            return
         player = self._admission.admit(event)
         if player is None:
             self.output.counts.duplicates += 1
@@ -115,6 +123,33 @@ class World:
             emit_all()
         self._touched.clear()
         self.flushed_step = self.clock.step
+
+    def forget(self, player: Player) -> None:
+        """Drop a player from the state. Their rows stay."""
+        if self._touched.pop(player.id, None):
+            for emit_rows in self.provisional:
+                emit_rows(player)
+        for notify in self.forgetting:
+            notify(player)
+        for timer in self.timers.per_player:
+            timer.cancel(player.id)
+        self.players.remove(player.id)
+
+    def _erase(self, event: Event, received: int) -> None:
+        """This moves no clock: in a replayed archive, the order comes long after the last event."""
+        clock = self.clock
+        clock.step += 1
+        clock.ahead.pop(event.player, None)
+        for notify in self.erasing:
+            notify(event.player)
+        if player := self.players.items.get(event.player):
+            self.forget(player)
+        self.emit(Erasure(self.server, event.player, event.ts, clock.step))
+        ts = min(event.ts, clock.newest or event.ts)
+        trace = Event(ts, ERASED, "erase", server=self.server, active=False, version=clock.step)
+        trace.received = min(received, clock.last_received or received)
+        self.emit(trace)
+        self.output.counts.accepted += 1
 
     def _witness(self, player: str, ts: int) -> None:
         """One wrong device clock must not close every session and mature every label."""

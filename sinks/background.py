@@ -4,7 +4,8 @@ from collections import defaultdict
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Self
 
-from schemas.table import TABLES
+from schemas.erasure import Erasure
+from schemas.table import TABLES, Row
 from sinks.ddl import data_table
 from sinks.store import Rows, Store, encode_lines
 
@@ -20,11 +21,15 @@ class BackgroundInserts:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._lines: defaultdict[str, bytearray] = defaultdict(bytearray)
+        self._erasures: list[Row] = []
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="inserts")
         self._running: Future[None] | None = None
 
     def add(self, rows: Rows) -> None:
         for kind, batch in rows.items():
+            if kind is Erasure:
+                self._erasures += batch
+                continue
             table = data_table(TABLES[kind])
             self._lines[table] += encode_lines(batch)
             if len(self._lines[table]) >= INSERT_BYTES:
@@ -35,6 +40,8 @@ class BackgroundInserts:
         for table in list(self._lines):
             self._start(table)
         self._wait()
+        erasures, self._erasures = self._erasures, []
+        self._store.insert({Erasure: erasures})
 
     def __enter__(self) -> Self:
         return self

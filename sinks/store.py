@@ -7,10 +7,12 @@ from typing import Any, Self
 import msgspec
 from clickhouse_driver.util.escape import escape_params
 
+from schemas.erasure import Erasure
 from schemas.errors import PlaypulseError, SettingsError
 from schemas.table import TABLES, Row
 from sinks.connection import Connection, Result
 from sinks.ddl import data_table
+from sinks.erasure import erase
 from sinks.location import is_server
 from sinks.migrations import migrate
 
@@ -65,10 +67,12 @@ class Store:
         self._connection.execute(_bind(sql, params))
 
     def insert(self, rows: Rows) -> None:
-        """Store rows. Storing one again changes nothing."""
+        """Store rows, then carry out any erasures among them. A repeat changes nothing."""
         for kind, batch in rows.items():
-            if batch:
+            if batch and kind is not Erasure:
                 self.insert_lines(data_table(TABLES[kind]), encode_lines(batch))
+        if erasures := [row for row in rows.get(Erasure, ()) if isinstance(row, Erasure)]:
+            erase(self, erasures)
 
     def insert_lines(self, table: str, lines: bytes | bytearray) -> None:
         self._connection.execute(f"INSERT INTO {table} FORMAT JSONEachRow\n{lines.decode()}")
@@ -116,8 +120,7 @@ class Store:
         self.note("writer", "an unfinished --replace")
         for table in (*map(data_table, TABLES.values()), "replay_state"):
             self.execute(f"TRUNCATE TABLE {table}")
-        for name in sorted(self.notes().keys() - {"migrations", "views", "writer"}):
-            self.note(name, "")
+        self.note("replay", "")
         self.note("writer", "")
 
 

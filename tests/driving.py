@@ -6,6 +6,7 @@ import msgspec
 import orjson
 
 from processors.engine import Engine
+from schemas.erasure import Erasure
 from schemas.errors import Rejected
 from schemas.event_parser import parse_event
 from schemas.settings.load import load_settings
@@ -26,6 +27,7 @@ class Run:
         self.engine = Engine(load_settings(assignments=assignments).analysis())
         self.messages = []
         self.rejects = []
+        self.erasures = []
         self.saved = {}
         self._tables = {}
 
@@ -41,7 +43,9 @@ class Run:
 
     def flush(self):
         self.messages += self.engine.take_messages()
-        for kind, rows in self.engine.take_rows().items():
+        taken = self.engine.take_rows()
+        self.erasures += taken.pop(Erasure, [])
+        for kind, rows in taken.items():
             table = TABLES[kind]
             stored = self._tables.setdefault(table.name, {})
             names = kind.__struct_encode_fields__

@@ -33,7 +33,7 @@ class Anomalies:
         # A class's members vary about as much as everyone does: only its centre may excuse them.
         self._classes = world.state.model("anomalies/classes", lambda: RobustScores(least_spread=1))
         self._peers.examples = self._classes.examples = settings.peers
-        self._lasting = world.timers.add("anomalies", self._on_lasting)
+        self._lasting = world.timers.add("anomalies", self._on_lasting, per_player=True)
         if settings.enabled:
             sessions.opened.append(self._on_open)
             sessions.closed.append(self._score)

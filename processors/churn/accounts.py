@@ -11,6 +11,21 @@ class Accounts:
         self._players = world.players.items
         self._characters = world.state.keyed("churn/accounts", tuple[str, ...])
         self._shared = {name.casefold() for name in world.settings.events.placeholder_players}
+        self._world = world
+        world.forgetting.append(self.forget)
+        world.erasing.append(self._erase)
+
+    def _erase(self, name: str) -> None:
+        """A character may also be listed under an account that they had before."""
+        for account, known in list(self._characters.items.items()):
+            if known == (name,):
+                self._characters.remove(account)
+            elif name in known:
+                self._characters.put(account, tuple(other for other in known if other != name))
+        for player in self._players.values():
+            if name in player.active_elsewhere:
+                player.active_elsewhere = tuple(n for n in player.active_elsewhere if n != name)
+                self._world.touch(player)
 
     def enrol(self, player: Player) -> None:
         account = player.account

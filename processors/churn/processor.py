@@ -35,7 +35,7 @@ class Churn:
         self._outages = outages
         self._horizon = world.settings.churn.horizon_days
         self._accounts = Accounts(world)
-        self._timer = world.timers.add("churn", self._wake)
+        self._timer = world.timers.add("churn", self._wake, per_player=True)
         if not world.settings.churn.enabled:
             # Returns go unnoticed from here on, so what is pending would end as false churn.
             for key in list(self._timer.dues.items):

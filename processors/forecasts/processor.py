@@ -34,6 +34,7 @@ class Forecasts:
         self._forecasters = {name: Forecaster(world.state, settings, name) for name in METRICS}
         self._reported = world.state.single("forecasts/reported", Reported)
         world.flushing += [each.finishers.save for each in self._forecasters.values()]
+        world.erasing.append(self.forget)
         # Forecasts that were made before the analysis was switched off stay as they are.
         if settings.enabled:
             levels.stepped.append(self._on_step)

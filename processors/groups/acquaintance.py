@@ -93,6 +93,23 @@ class Acquaintance:
         _expire(name, ties, day)
         return ties.recent
 
+    def erase(self, name: str) -> None:
+        """Take a player out of everyone's ties. What the others did together still counts."""
+        if (streak := self._ties.items.get(name, _NO_TIES).streak) is not None:
+            self._end_streak(streak)
+        self._ties.remove(name)
+        self._tidying.cancel(name)
+        for other, ties in self._ties.items.items():
+            if name in ties.met or name in ties.recent:
+                ties.met.pop(name, None)
+                ties.recent.pop(name, None)
+                ties.rosters = sorted(
+                    (day, tuple(member for member in roster if member != name), tasks)
+                    for day, roster, tasks in ties.rosters
+                )
+                ties.names = sum(len(roster) for _, roster, _ in ties.rosters)
+                self._ties.touch(other)
+
     def _count(
         self, members: tuple[str, ...], day: int, uncounted: Sequence[Played]
     ) -> tuple[int, int]:

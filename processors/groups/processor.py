@@ -40,6 +40,7 @@ class Groups:
         # Tasks that were open when the analysis was turned off are still settled.
         self._sweeping = world.timers.add("groups", self._sweep)
         world.flushing.append(self._flush)
+        world.erasing.append(self._erase)
         if self._enabled:
             sessions.activity.append(self._gathering.add)
             sessions.late.append(self._gathering.add)
@@ -51,6 +52,11 @@ class Groups:
         recent = self._acquaintance.recent(player.id, self._world.calendar.day(self._world.now))
         most = nsmallest(limit, [(-tasks, name) for name, tasks in recent.items()])
         return [(name, -tasks) for tasks, name in most]
+
+    def _erase(self, name: str) -> None:
+        if theirs := [task for task in self._open.values() if name in task.members]:
+            self._settle(sorted(theirs, key=IN_ORDER))
+        self._acquaintance.erase(name)
 
     def _make_room(self) -> None:
         """A task is about to begin."""

@@ -5,6 +5,7 @@ from processors.mentoring.state import NAMES_KEPT, MentoringState, Service, dist
 from processors.player import Player
 from processors.sessions.processor import Sessions
 from processors.world import World
+from schemas.erasure import ERASED
 from schemas.event import Event
 from schemas.tables.mentoring import MentoringLevelRow, MentoringRow, Role
 
@@ -12,6 +13,7 @@ from schemas.tables.mentoring import MentoringLevelRow, MentoringRow, Role
 class Mentoring:
     def __init__(self, world: World, sessions: Sessions, levels: Levels) -> None:
         self._world = world
+        world.erasing.append(self._erase)
         if world.settings.mentoring.enabled:
             sessions.activity.append(self._on_activity)
             world.provisional.append(self._emit_all)
@@ -36,6 +38,17 @@ class Mentoring:
                     self._emit_if_changed(player, role, service)
                 service = state.by_level[role] = Service(event.ts, event.ts, player.stay.level)
             _count(service, player, event, partner_class)
+
+    def _erase(self, name: str) -> None:
+        """A stand-in keeps each partner's count of partners right."""
+        world = self._world
+        for player in world.players.items.values():
+            if (state := player.mentoring) is not None:
+                for service in (*state.lifetime.values(), *state.by_level.values()):
+                    if name in service.partners:
+                        del service.partners[name]
+                        service.partners[f"{ERASED} {world.clock.step}"] = None
+                        world.players.touch(player.id)
 
     def _emit_all(self, player: Player) -> None:
         if (state := player.mentoring) is not None:

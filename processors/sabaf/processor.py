@@ -35,9 +35,9 @@ class Sabaf:
         self._alphabet = Alphabet(world)
         self._bands = Bands(world)
         self._held = world.state.keyed("sabaf/held", Case)
-        self._absence = world.timers.add("sabaf/absence", self._check_absence)
+        self._absence = world.timers.add("sabaf/absence", self._check_absence, per_player=True)
         self._holding = world.timers.add("sabaf/held", self._release)
-        world.listen(self._on_erase, "erase")
+        world.erasing.append(self._erase)
         if world.settings.sabaf.enabled:
             sessions.activity.append(self._on_activity)
             sessions.opened.append(self._on_return)
@@ -135,13 +135,11 @@ class Sabaf:
         if self._world.settings.sabaf.enabled:
             self._bands.learn(case)
 
-    def _on_erase(self, player: Player, _: Event) -> None:
-        player.sabaf = None
-        self._absence.cancel(player.id)
+    def _erase(self, player: str) -> None:
         for slot in range(CASES_HELD):
-            self._held.remove(f"{slot}/{player.id}")
-            self._holding.cancel(f"{slot}/{player.id}")
-        self._bands.forget(player.id)
+            self._held.remove(f"{slot}/{player}")
+            self._holding.cancel(f"{slot}/{player}")
+        self._bands.forget(player)
 
     def _emit(self, case: Case, outcome: Outcome) -> None:
         row = VerdictRow(

@@ -25,7 +25,7 @@ class Sessions:
 
         self._world = world
         self._max_span = round(world.settings.sessions.max_span_hours * HOUR)
-        self._closing = world.timers.add("sessions", self._close)
+        self._closing = world.timers.add("sessions", self._close, per_player=True)
         world.listen(self._on_activity, "task", "presence")
         world.listen(self._on_snapshot, "snapshot")
         world.provisional.append(self._emit_if_changed)

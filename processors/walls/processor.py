@@ -34,6 +34,8 @@ class Walls:
         self._levels = Survey(world, "level", self.found)
         self._tasks = Survey(world, "task", self.found)
         self._tries = world.state.keyed("walls/tries", Tries)
+        world.erasing.append(self.forget)
+        world.forgetting.append(lambda player: self._tries.remove(player.id))
         settings = world.settings.walls
         if settings.enabled:
             levels.stepped.append(self._on_step)

@@ -78,14 +78,12 @@ class Checkpoint:
         self._store.note("replay", msgspec.json.encode(self.progress).decode())
 
     def prune(self) -> None:
-        """Drop superseded state records, once they outnumber the others."""
-        ((wasteful,),) = self._store.query("SELECT count() > 2 * uniq(key) FROM replay_state").rows
-        if wasteful:
-            self._store.execute(
+        """Drop superseded state records, if they are many or may name an erased player."""
+        store, wait = self._store, "SETTINGS mutations_sync = 1"
+        ((wasteful,),) = store.query("SELECT count() > 2 * uniq(key) FROM replay_state").rows
+        if wasteful or store.query("SELECT 1 FROM erasures LIMIT 1").rows:
+            store.execute(
                 "ALTER TABLE replay_state DELETE WHERE (key, generation) NOT IN "
-                "(SELECT key, max(generation) FROM replay_state GROUP BY key) "
-                "SETTINGS mutations_sync = 1, allow_nondeterministic_mutations = 1"
+                f"(SELECT key, max(generation) FROM replay_state GROUP BY key) {wait}"
             )
-            self._store.execute(
-                "ALTER TABLE replay_state DELETE WHERE value = '' SETTINGS mutations_sync = 1"
-            )
+            store.execute(f"ALTER TABLE replay_state DELETE WHERE value = '' {wait}")

@@ -9,8 +9,10 @@ from xxhash import xxh3_128_hexdigest
 
 from processors.engine import Engine
 from schemas.errors import PlaypulseError
+from schemas.event import Event
 from schemas.settings import Analysis, Settings
 from sinks.background import BackgroundInserts
+from sinks.erasure import ErasureList, wait_for_deletes
 from sinks.store import Store
 from streams.ordering import Content, Spool, SpooledLog
 from streams.replay.checkpoint import Checkpoint, Unfinished
@@ -37,11 +39,13 @@ def replay(spool: Spool, store: Store, settings: Settings, report: Report) -> Su
 
     total = sum(log.records for log in logs)
     records = itertools.islice(spool.records(logs), run.position, None)
+    # A resumed run must skip just what it did before, so its own erasures don't count.
+    erased = ErasureList.load(store, recorded_before=run.began)
     saved_at = time.monotonic()
     with BackgroundInserts(store) as inserts:
-        for rows in feed(engine, records, spool.logs, run.began, summary):
+        for rows in feed(engine, records, spool.logs, run.began, summary, erased or None):
             inserts.add(rows)
-            run.position = summary.resumed_after + summary.read - summary.skipped
+            run.position = summary.resumed_after + summary.read - summary.skipped + summary.erased
             report(run.position / total)
             if (
                 run.position < total
@@ -59,7 +63,21 @@ def replay(spool: Spool, store: Store, settings: Settings, report: Report) -> Su
         checkpoint.progress.finished += [log.content for log in logs]
     checkpoint.save(engine)
     checkpoint.prune()
+    wait_for_deletes(store)
     return summary
+
+
+def amend(store: Store, settings: Settings, events: Sequence[Event]) -> None:
+    """Apply a few events to a replayed store, under the settings that it was replayed with."""
+    checkpoint = Checkpoint(store)
+    if run := checkpoint.progress.unfinished:
+        raise PlaypulseError(f"finish the interrupted replay of {', '.join(run.logs):.300} first")
+    engine = checkpoint.restore(settings.analysis())
+    for event in events:
+        engine.process(event, event.ts)
+    store.insert(engine.take_rows())
+    checkpoint.save(engine)
+    checkpoint.prune()
 
 
 def dry_run(spool: Spool, settings: Settings, report: Report) -> Summary:

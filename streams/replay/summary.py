@@ -28,6 +28,8 @@ class Summary(msgspec.Struct):
     skipped: int = 0
     late: int = 0
     cut: int = 0
+    erased: int = 0
+    """Among the skipped: records of erased players."""
     rejects: dict[str, Rejects] = {}
     already_replayed: list[str] = []
     """Logs whose content the store has, which were left out."""

@@ -66,7 +66,9 @@ MINUTES = st.one_of(st.integers(0, 3), st.integers(0, 200), st.integers(0, 20_00
 EVENTS = st.fixed_dictionaries(
     {"ts": MINUTES.map(at), "player": st.sampled_from("ABCD")},
     optional={
-        "type": st.sampled_from(["presence", "snapshot", "purchase", "survey", "cancel", "error"]),
+        "type": st.sampled_from(
+            ["presence", "snapshot", "purchase", "survey", "cancel", "error", "erase"]
+        ),
         "id": st.sampled_from("wxyz"),
         "account": st.sampled_from("mn"),
         "duration": st.sampled_from([0, 600, 90_000]),

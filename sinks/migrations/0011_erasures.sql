@@ -1,0 +1,9 @@
+CREATE TABLE IF NOT EXISTS erasures (
+    `key` String,
+    `digest` String,
+    `server` String,
+    `at` Int64,
+    `recorded` Int64
+)
+ENGINE = MergeTree
+ORDER BY `digest`;
