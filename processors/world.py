@@ -133,13 +133,13 @@ class World:
             notify(player)
         for timer in self.timers.per_player:
             timer.cancel(player.id)
+        self.clock.ahead.pop(player.id, None)
         self.players.remove(player.id)
 
     def _erase(self, event: Event, received: int) -> None:
         """This moves no clock: in a replayed archive, the order comes long after the last event."""
         clock = self.clock
         clock.step += 1
-        clock.ahead.pop(event.player, None)
         for notify in self.erasing:
             notify(event.player)
         if player := self.players.items.get(event.player):

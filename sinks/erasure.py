@@ -161,6 +161,6 @@ def _delete_dead_letters(store: Store, names: Sequence[str]) -> None:
         hashes = [hashed for (hashed,) in found.rows]
         for first in range(0, len(hashes), 5_000):
             store.execute(
-                "ALTER TABLE dead_letters_data DELETE WHERE cityHash64(source, origin) IN %(found)s",
-                {"found": tuple(hashes[first : first + 5_000])},
+                "ALTER TABLE dead_letters_data DELETE WHERE cityHash64(source, origin) IN %(old)s",
+                {"old": tuple(hashes[first : first + 5_000])},
             )

@@ -60,7 +60,8 @@ class Scoring:
             who = Subject(lead, lead.churn, habits, lead.session, away, days_ago, known_days)
             player.risk, reasons = self._explainer.assess(who, absent, now)
             if lead is not player:
-                reasons = [f"last played as {lead.name or lead.id}", *reasons[: MOST - 1]]
+                # Not by name, which an erasure could not take out of stored text.
+                reasons = ["last played on another character", *reasons[: MOST - 1]]
             await_outcome(state, now, model.horizon)
         else:
             player.risk, reasons = None, ["no risk yet: the model has seen too few outcomes"]

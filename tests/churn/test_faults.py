@@ -109,7 +109,8 @@ def test_play_on_another_character_of_the_account_is_not_churn():
     assert outcomes(together, "a") == [False] * 4
     assert outcomes(apart, "a") == [True] * 4
     last, alone = (run.rows("churn_scores", player="a")[-1] for run in (together, apart))
-    assert (last["active_elsewhere"], last["reasons"][0]) == (("alt",), "last played as Alt")
+    assert last["active_elsewhere"] == ("alt",)
+    assert last["reasons"][0] == "last played on another character"
     assert together.row("players", player="a")["active_elsewhere"] == ("alt",)
     assert last["risk"] < alone["risk"]
     assert max(row["at"] for row in together.rows("alerts", player="a")) < at(days=9.3)

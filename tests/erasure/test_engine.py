@@ -11,10 +11,14 @@ def test_an_erased_player_is_nowhere_in_the_state_and_the_world_goes_on(game):
     run = Run("churn.horizon_days=2").feed(game[: last + 1])
     assert len({key.split(",")[1] for key in naming(run, "forget-me")}) >= 5
 
-    run.feed([{"ts": game[last]["ts"], "player": "forget-me", "type": "erase"}])
+    run.feed([game[last] | {"player": "forget-me", "type": "erase"}])
     assert naming(run, "forget-me") == set()
     others = [e for e in game[last + 1 :] if e["player"] != "forget-me"]
-    later = [{"ts": at(days=day), "player": name} for day in range(3) for name in "ABC"]
+    later = [
+        {"ts": at(days=day), "player": name, "server": game[last]["server"]}
+        for day in range(3)
+        for name in "ABC"
+    ]
     assert naming(run.feed([*others, *later]), "forget-me") == set()
     assert [order.player for order in run.erasures] == ["forget-me"]
 
@@ -25,15 +29,17 @@ def test_an_erasure_moves_no_clock_and_creates_no_player():
     assert [row["player"] for row in run.rows("events")] == ["A", "(erased)"]
 
 
-def test_idle_players_leave_the_state_but_not_before_their_outcomes_are_known():
+def test_idle_players_leave_the_state_but_not_within_two_horizons():
     def state_after(days):
         run = Run("churn.horizon_days=2", "retention.idle_player_days=1")
-        run.feed([{"ts": at(), "player": "leaver", "account": "leavers", "level": 1, "id": "x"}])
+        run.feed(
+            [{"ts": at(), "player": "gone-by", "account": "gone-by-account", "level": 1, "id": "x"}]
+        )
         run.feed({"ts": at(hours=h), "player": "B"} for h in range(0, 24 * days, 3))
-        return naming(run, "leaver"), run
+        return naming(run, "gone-by"), run
 
     assert state_after(6)[0]
     remains, run = state_after(9)
     assert remains == set()
-    assert [row["churned"] for row in run.rows("churn_outcomes", player="leaver")] == [True] * 3
-    assert run.row("players", player="leaver")["sessions"] == 1
+    assert len(run.rows("churn_scores", player="gone-by")) == 3
+    assert run.row("players", player="gone-by")["sessions"] == 1
