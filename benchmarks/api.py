@@ -97,7 +97,7 @@ def main(events, players, rounds, location):
             httpx.Client(base_url=site.url, timeout=None, trust_env=False) as client,
         ):
             served = measure(client, chosen, reuse=True)
-            afresh = measure(client, chosen[: max(rounds // 5, 1)], reuse=False)
+            afresh = measure(client, chosen[: max(rounds // 10, 1)], reuse=False)
     rows = [
         [path, *(round(statistics.median(t[path])) for t in (served, afresh)), round(max(times))]
         for path, times in served.items()

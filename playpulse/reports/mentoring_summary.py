@@ -7,6 +7,7 @@ from playpulse.reports.scope import Rows, Scope
 from sinks.store import Store
 
 BANDS = 10
+MIN_CORRELATED = 10
 NETWORK_EDGES = 80
 
 
@@ -29,6 +30,11 @@ def mentoring(store: Store, scope: Scope, class_: str | None) -> Mentoring:
     ).rows
     band = max(-(-(top or 0) // BANDS), 1)
     level = "intDiv(g.level - 1, %(band)s) * %(band)s + 1 AS level"
+    # Among a few players a correlation is near 1 or -1 by chance.
+    enough = f"g.players >= {MIN_CORRELATED} AND g.correlation IS NOT NULL"
+    sound = (
+        f"sumIf(g.correlation * g.players, {enough}) / sumIf(g.players, {enough}) AS correlation"
+    )
 
     def pooled(view: str, keys: str, values: str) -> Rows:
         sql = f"""
@@ -44,9 +50,7 @@ def mentoring(store: Store, scope: Scope, class_: str | None) -> Mentoring:
         pooled("participation", "level", weighted("players", "mentor_share", "apprentice_share")),
         pooled("segments", f"{level}, segment", weighted("players", "efficiency", "success")),
         pooled("transitions", "segment, next_segment", weighted("players", "efficiency_change")),
-        pooled(
-            "diversity", "role, diversity", weighted("players", "mean_diversity", "correlation")
-        ),
+        pooled("diversity", "role, diversity", f"{weighted('players', 'mean_diversity')}, {sound}"),
     )
 
 

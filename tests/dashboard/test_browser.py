@@ -17,7 +17,7 @@ from tests.dashboard.sites import event, running
 
 HOSTILE = "<script>window.broken=1</script><img src=x onerror=window.broken=1>"
 MENU = [page for page in find_pages()[0] if page.under is None]
-PATIENCE = 120_000
+PATIENCE = 60_000
 
 
 @pytest.fixture(scope="module")
@@ -141,7 +141,7 @@ def test_a_whole_game(browser, location, game_log):
         assert settle(tab) == filtered
 
         tab.goto("/groups")
-        follow(tab, tab.get_by_label("Parties").get_by_role("link"))
+        follow(tab, tab.get_by_label("Parties").locator("td a"))
         assert tab.locator("chart-canvas").count() == 2
         assert "Predicted efficiency" in follow(tab, tab.get_by_text("Try another line-up"))
         members = tab.url.count("member=")

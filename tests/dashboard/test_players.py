@@ -51,10 +51,10 @@ def test_those_playing_are_apart_from_the_gone_and_ranked_either_way(api, store)
     ask = api(
         [
             event("01 10:00", "gone"),
+            event("09 09:00", "quitter"),
             event("09 10:00", "shaky", name="=cmd()"),
             event("09 10:00", "whale"),
             event("09 10:00", "steady"),
-            event("09 10:00", "quitter"),
             event("09 10:01", "quitter", "cancel"),
             event("09 10:01", "whale", "purchase", amount=100),
             event("09 10:02", "shaky", "purchase", amount=10),

@@ -14,7 +14,7 @@ export const percent = numbers({ style: "percent" });
 export const finePercent = numbers({ style: "percent", minimumFractionDigits: 1 });
 export const change = numbers({ style: "percent", signDisplay: "exceptZero" });
 export const signed = numbers({ minimumFractionDigits: 1, maximumFractionDigits: 1, signDisplay: "exceptZero" });
-export const fixed = (digits) => numbers({ minimumFractionDigits: digits, maximumFractionDigits: digits });
+export const fixed = (digits) => numbers({ minimumFractionDigits: digits, maximumFractionDigits: digits, signDisplay: "negative" });
 const threeDigits = numbers({ maximumSignificantDigits: 3 });
 export const number = (value) => (Math.abs(value) >= 100 ? count(value) : threeDigits(value));
 export const plural = (amount, word) => `${count(amount)} ${word}${amount === 1 ? "" : "s"}`;

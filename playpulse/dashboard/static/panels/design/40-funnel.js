@@ -7,6 +7,7 @@ import * as format from "../../lib/format.js";
 const BY = [["level", "Levels"], ["task", "Tasks"]];
 const OUTCOMES = { completed: "blue", still_playing: "teal", moved_on: "faint", left_here: "rose" };
 const COMPARED = 5;
+const SHOWN = { level: 200, task: 60 };
 
 const total = (steps) => steps.reduce((sum, step) => sum + step.reached, 0);
 
@@ -35,7 +36,7 @@ export default {
     if (!steps.length) return null;
     const all = [...Map.groupBy(steps, (step) => (split ? step.segment : "Everyone"))].sort((a, b) => total(b[1]) - total(a[1]));
     const groups = all.slice(0, COMPARED);
-    const x = [...new Set(groups.flatMap(([, own]) => own.map((step) => step.place)))];
+    const x = [...new Set(groups.flatMap(([, own]) => own.map((step) => step.place)))].slice(0, SHOWN[by]);
     if (by === "level") x.sort((a, b) => a - b);
     const axis = {
       x, xName: format.words(by), heading: (place) => (by === "level" ? `Level ${place}` : place), height: 190,
@@ -50,6 +51,7 @@ export default {
       columns(
         chart({ ...axis, title: "Left here", unit: "of those who reached it", value: format.percent, series: lines(groups, x, (step) => step.left_here / step.reached) }),
         chart({ ...axis, title: "Success", unit: "of attempts", ...SHARES_NEAR_ONE, detail: attempts, series: lines(groups, x, (step) => step.success) })),
+      x.length === SHOWN[by] && note(`These are the first ${x.length} that players meet.`),
       all.length > COMPARED && note(`These are the ${COMPARED} largest of ${all.length} segments. \`/api/design/funnel\` gives them all.`),
     ];
   },

@@ -4,7 +4,7 @@ import * as format from "../../lib/format.js";
 
 export default {
   title: "Diversity of partners",
-  help: "0 is a new partner each session, and less is the same ones. The correlation is with efficiency, averaged over levels and classes.",
+  help: "0 is a new partner each session, and less is the same ones. The correlation is with efficiency, over each level and class with ten such players.",
   needs: "Send tasks with `role`, `partner`, `partner_class` and `xp`.",
   span: 5,
   load: () => get("/mentoring", { ...filters(), class: choice("class") }),

@@ -51,7 +51,7 @@ export default {
       columns(
         draw("actives", "Actives", "players in a session", "area"),
         draw("failures", "Failures", each, "bar"),
-        draw("errors", "Errors", each, "bar"),
+        draw("errors", "Errors", "running total", "area", format.count, runningTotal),
         draw("revenue", "Revenue", `${status.currency}, running total`, "area", format.money, runningTotal)),
       unconverted > 0 && note(`Revenue leaves out ${format.plural(unconverted, "purchase")} in currencies with no \`money.rates\`.`),
     ];
