@@ -31,8 +31,20 @@ RECORDS = _counter(
     "records_total", "Records handled: accepted, duplicate, rejected or forwarded", "outcome"
 )
 LATE_EVENTS = _counter("late_events_total", "Accepted events too late for any session or level")
-ALERTS = _counter("alerts_total", "Raised alerts: published, or withheld as expired", "outcome")
+ALERTS = _counter(
+    "alerts_total", "Raised alerts: published, or withheld as expired or paused", "outcome"
+)
+PAUSED = _gauge("alerts_paused", "1 while the kill switch is on")
 ALERT_SECONDS = _seconds("alert_seconds", "From the append of a batch to the commit of its alerts")
+
+DELIVERIES = _counter(
+    "deliveries_total", "Alerts delivered, failed, expired or paused", "endpoint", "status"
+)
+WEBHOOK_REQUESTS = _counter(
+    "webhook_requests_total", "Requests: ok or failed", "endpoint", "outcome"
+)
+PENDING_DELIVERIES = _gauge("pending_deliveries", "Alerts taken up and not ended", "endpoint")
+DELIVERY_SECONDS = _seconds("delivery_seconds", "From an alert's publication to its delivery")
 
 PARTITIONS = _gauge("partitions", "Partitions that this worker has loaded and runs")
 LAG = _gauge("lag_records", "Offsets from what was processed to the partition's end", "partition")
@@ -49,3 +61,9 @@ CHECKPOINT_BYTES = _counter("checkpoint_bytes_total", "Bytes of state that they 
 TRANSACTION_SECONDS = _seconds("transaction_seconds", "The time of one Kafka transaction")
 KAFKA_FAILURES = _counter("kafka_failures_total", "Faults that made a partition fence and reload")
 LOADS = _counter("loads_total", "Partitions taken over: fresh, restored or kept in memory", "state")
+
+# Prometheus sees no increase in a counter that first appears above zero.
+for outcome in ("accepted", "duplicate", "rejected", "forwarded"):
+    RECORDS.labels(outcome)
+for outcome in ("published", "expired", "paused"):
+    ALERTS.labels(outcome)

@@ -161,7 +161,7 @@ class Deployment:
 
     def _line(self, command: str, arguments: Sequence[object]) -> list[str]:
         assignments = [word for setting in self.settings for word in ("--set", setting)]
-        return [command, *assignments, *map(str, arguments)]
+        return [*command.split(), *assignments, *map(str, arguments)]
 
     def _consume(self, topic: str, ask: Callable[..., Any], **options: Any) -> Any:
         topics, name = self.topics(), f"{self.prefix}.{topic}"

@@ -10,11 +10,13 @@ from xxhash import xxh3_128_hexdigest
 from schemas import metrics
 from schemas.settings import Analysis
 from schemas.settings.kafka import KafkaSettings
+from schemas.tables.deliveries import WithheldAlert
 from streams.live.outbox import Outbox
 from streams.live.producer import Messages, Transactions
 from streams.live.records import settings_record
 from streams.live.recovery import Memory
 from streams.live.row_buffer import RowBuffer
+from streams.live.switch import Switch
 
 FLUSH_ROWS = 50_000
 
@@ -31,10 +33,15 @@ class Commits:
     """After an exception from any method, the memory is ahead of Kafka and must be dropped."""
 
     def __init__(
-        self, memory: Memory, transactions: Transactions, rows: RowBuffer, kafka: KafkaSettings
+        self,
+        memory: Memory,
+        transactions: Transactions,
+        rows: RowBuffer,
+        switch: Switch,
+        kafka: KafkaSettings,
     ) -> None:
         self._memory, self._transactions = memory, transactions
-        self._rows, self._kafka = rows, kafka
+        self._rows, self._switch, self._kafka = rows, switch, kafka
         intake = memory.intake
         self._events = TopicPartition(intake.topics.events, intake.partition)
         self._state = TopicPartition(intake.topics.state, intake.partition)
@@ -47,10 +54,10 @@ class Commits:
         engine = memory.intake.engine
 
         # 1. Messages commit with the mark that says so, and with a checkpoint if one is ready.
-        outbox = Outbox(memory.intake, now=time.time_ns() // 1_000_000)
+        await (outbox := Outbox()).fill(memory.intake, self._switch)
         ready = self._waiting if self._waiting and self._waiting.rows <= rows.stored else None
-        if outbox.messages or ready:
-            await self._commit(outbox.messages, ready)
+        if outbox.messages or outbox.withheld or ready:
+            await self._commit(outbox.messages, outbox.withheld, ready)
         if ready:
             self._waiting = None
         outbox.count(time.time() - appended / 1000 if appended else 0)
@@ -62,12 +69,15 @@ class Commits:
         large = engine.buffered_rows >= min(FLUSH_ROWS, rows.capacity)
         if save or large or now - self._flushed >= kafka.flush_seconds:
             self._flushed = now
-            stored = await rows.put(engine.take_rows())
+            taken = engine.take_rows()
+            taken[WithheldAlert] = [*memory.withheld.take_rows()]
+            stored = await rows.put(taken)
 
             # 3. The state is taken at the same record as those rows, and waits for them.
             if save:
                 self._saved = now
-                self._waiting = Checkpoint(memory.position, engine.take_changes(), stored)
+                changes = engine.take_changes() | memory.withheld.take_removals()
+                self._waiting = Checkpoint(memory.position, changes, stored)
 
     async def finish(self) -> None:
         """Go on until all that was processed is saved."""
@@ -87,15 +97,19 @@ class Commits:
         if (digest := xxh3_128_hexdigest(record.value or b"")) != memory.mark.settings:
             memory.mark = replace(memory.mark, settings=digest)
             changes = memory.intake.engine.take_changes()
-            await self._commit({self._events: [record]}, Checkpoint(memory.position, changes, 0))
+            checkpoint = Checkpoint(memory.position, changes, 0)
+            await self._commit({self._events: [record]}, [], checkpoint)
 
-    async def _commit(self, messages: Messages, checkpoint: Checkpoint | None) -> None:
+    async def _commit(
+        self, messages: Messages, withheld: list[WithheldAlert], checkpoint: Checkpoint | None
+    ) -> None:
         memory = self._memory
         mark = replace(memory.mark, sent=max(memory.mark.sent, memory.position))
-        state, offsets = [], {}
+        state = list(memory.pieces.cut(memory.withheld.add(withheld, memory.position)))
+        offsets = {}
         if checkpoint:
             mark = replace(mark, saved=checkpoint.offset)
-            state = list(memory.pieces.cut(checkpoint.changes))
+            state += memory.pieces.cut(checkpoint.changes)
             # The group's offset is only for lag monitors.
             offsets = {self._events: checkpoint.offset}
         everything = {**messages, self._state: [*state, mark.message()]}

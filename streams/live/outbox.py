@@ -2,42 +2,48 @@
 
 import base64
 import logging
-from collections import defaultdict
+import time
+from collections import Counter, defaultdict
 
 import orjson
 from aiokafka import TopicPartition
 
 from schemas import metrics
 from schemas.event_parser import MAX_RECORD_BYTES
-from schemas.tables.alerts import alert_message
+from schemas.tables.alerts import Alert, alert_message
 from schemas.tables.dead_letters import DeadLetter
+from schemas.tables.deliveries import Hindrance, WithheldAlert
 from schemas.time import to_text
 from streams.live.intake import Intake
 from streams.live.records import Message, forwards
+from streams.live.switch import Switch
 
 log = logging.getLogger(__name__)
 
 
 class Outbox:
-    """Takes all that waits in the intake. `now` is the wall clock, by which alerts expire."""
-
-    def __init__(self, intake: Intake, now: int) -> None:
-        topics = intake.topics
+    def __init__(self) -> None:
         self.messages: defaultdict[TopicPartition, list[Message]] = defaultdict(list)
-        self._published = self._withheld = self._forwarded = 0
+        self.withheld: list[WithheldAlert] = []
+        self._outcomes: Counter[str] = Counter()
+        self._forwarded = 0
+
+    async def fill(self, intake: Intake, switch: Switch) -> None:
+        """Take all that waits in the intake."""
+        topics = intake.topics
         # With a partition to itself, a dead worker's open transaction holds up no other's alerts.
         alerts, dead_letters = (
             TopicPartition(topic, intake.partition % topics.facts[topic].partitions)
             for topic in (topics.alerts, topics.dead_letters)
         )
+        raised = []
         for result in intake.engine.take_messages():
             if isinstance(result, DeadLetter):
-                self.messages[dead_letters].append(Message(None, _dead_letter_message(result)))
-            elif result.expires < now:
-                self._withheld += 1
+                self.messages[dead_letters].append(Message(None, dead_letter_message(result)))
             else:
-                self._published += 1
-                self.messages[alerts].append(Message(result.server.encode(), alert_message(result)))
+                raised.append(result)
+        if arisen := raised + intake.engine.take_held_out():
+            self._sort(arisen, alerts, (await switch.position()).paused)
         for home, events in intake.take_misplaced().items():
             self._forwarded += len(events)
             self.messages[TopicPartition(topics.events, home)] += forwards(
@@ -48,15 +54,30 @@ class Outbox:
         """Update the metrics, once the messages are committed."""
         if self._forwarded:
             metrics.RECORDS.labels("forwarded").inc(self._forwarded)
-        if self._published:
-            metrics.ALERTS.labels("published").inc(self._published)
+        for outcome, count in self._outcomes.items():
+            metrics.ALERTS.labels(outcome).inc(count)
+        if self._outcomes["published"]:
             metrics.ALERT_SECONDS.observe(waited_seconds)
-        if self._withheld:
-            metrics.ALERTS.labels("withheld").inc(self._withheld)
-            log.warning("Withheld %d alerts that had expired in a backlog", self._withheld)
+        if expired := self._outcomes["expired"]:
+            log.warning("Withheld %d alerts that had expired in a backlog", expired)
+
+    def _sort(self, alerts: list[Alert], topic: TopicPartition, paused: bool) -> None:
+        """Both arms of an experiment pass one test at one moment, so they stay comparable."""
+        now = time.time_ns() // 1_000_000
+        for alert in alerts:
+            hindrance: Hindrance | None = (
+                "expired" if alert.expires < now else "paused" if paused else None
+            )
+            if hindrance:
+                self.withheld.append(WithheldAlert(alert.id, now, hindrance))
+            if alert.status == "raised":
+                self._outcomes[hindrance or "published"] += 1
+                if not hindrance:
+                    message = Message(alert.server.encode(), alert_message(alert))
+                    self.messages[topic].append(message)
 
 
-def _dead_letter_message(letter: DeadLetter) -> bytes:
+def dead_letter_message(letter: DeadLetter) -> bytes:
     """The bytes are cut so that any broker takes the message. The table has more of them."""
     return orjson.dumps(
         {

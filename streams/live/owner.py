@@ -15,6 +15,7 @@ from streams.live.producer import KAFKA_FAULTS, Transactions
 from streams.live.recovery import Memory, Recovery
 from streams.live.row_buffer import RowBuffer
 from streams.live.seams import HEARTBEAT_SECONDS
+from streams.live.switch import Switch
 
 log = logging.getLogger(__name__)
 
@@ -31,12 +32,13 @@ class Owner:
         kept: Memory | None,
         recovery: Recovery,
         rows: RowBuffer,
+        switch: Switch,
         kafka: KafkaSettings,
     ) -> None:
         self.partition = partition
         self.inbox = Inbox()
         self.progressed = time.monotonic()
-        self._recovery, self._rows, self._kafka = recovery, rows, kafka
+        self._recovery, self._rows, self._switch, self._kafka = recovery, rows, switch, kafka
         self._released = False
         self._furthest = -1
         self.task = asyncio.create_task(self._own(kept), name=f"partition {partition}")
@@ -65,7 +67,7 @@ class Owner:
             try:
                 await transactions.fence()
                 memory = await self._recovery.recover(self.partition, memory, self._note_loading)
-                commits = Commits(memory, transactions, self._rows, self._kafka)
+                commits = Commits(memory, transactions, self._rows, self._switch, self._kafka)
                 await commits.announce(self._recovery.analysis)
                 await self._run(memory, commits)
             except KAFKA_FAULTS as fault:
@@ -99,6 +101,7 @@ class Owner:
             resent = bisect.bisect_left(records, memory.mark.sent, key=attrgetter("offset"))
             intake.feed(records[:resent])
             intake.engine.take_messages()
+            intake.engine.take_held_out()
             intake.take_misplaced()
             records = records[resent:]
         intake.feed(records)

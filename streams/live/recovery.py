@@ -14,6 +14,7 @@ from streams.live.intake import Intake
 from streams.live.reader import Reader, open_reader
 from streams.live.saved_state import Mark, Pieces, SavedState
 from streams.live.topics import Topics
+from streams.live.withheld import Withheld
 
 log = logging.getLogger(__name__)
 
@@ -22,6 +23,7 @@ log = logging.getLogger(__name__)
 class Memory:
     intake: Intake
     pieces: Pieces
+    withheld: Withheld
     mark: Mark
     """The last one committed."""
     position: int
@@ -66,8 +68,10 @@ class Recovery:
             raise topics.repartitioned(mark.partitions, topics.partitions)
         if mark.incarnation != topics.incarnation:
             raise self._recreated()
+        withheld = Withheld.take_from(records)
         engine = Engine.restore(records) if records else Engine(self.analysis)
-        return Memory(Intake(engine, topics, partition), pieces, mark, mark.saved, state_end)
+        intake = Intake(engine, topics, partition)
+        return Memory(intake, pieces, withheld, mark, mark.saved, state_end)
 
     def _check_nothing_is_lost(self, partition: int, memory: Memory, held: range) -> None:
         if memory.position > held.stop:

@@ -21,13 +21,14 @@ Rows = dict[type[Row], list[Row]]
 
 
 class RowBuffer:
-    """Shared by a worker's partitions, so that their rows join in few, large inserts."""
+    """Shared by a worker's partitions and endpoints, so that rows join in few, large inserts."""
 
     def __init__(self, store: Store, capacity: int) -> None:
         self.capacity = capacity
         self.stored = 0
         """How many rows, of all that were put, are in ClickHouse."""
         self._put = 0
+        self._putting = threading.Lock()
         self._store = store
         self._queue: queue.SimpleQueue[Rows] = queue.SimpleQueue()
         self.thread = threading.Thread(target=self._drain, name="rows", daemon=True)
@@ -39,8 +40,9 @@ class RowBuffer:
         if count := sum(map(len, rows.values())):
             while self._put - self.stored >= self.capacity:
                 await asyncio.sleep(POLL_SECONDS)
-            self._put += count
-            self._queue.put(rows)
+            with self._putting:
+                self._put += count
+                self._queue.put(rows)
         return self._put
 
     async def wait(self, stored: int) -> None:

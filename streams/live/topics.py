@@ -39,6 +39,10 @@ class Topics:
         return f"{self.prefix}.state"
 
     @property
+    def switch(self) -> str:
+        return f"{self.prefix}.switch"
+
+    @property
     def partitions(self) -> int:
         return self.facts[self.events].partitions
 
@@ -61,17 +65,23 @@ class Topics:
         )
 
 
-async def open_topics(settings: Settings) -> Topics:
-    """Create the topics that are missing, and check the rest."""
+async def open_topics(settings: Settings, *, must_exist: bool = False) -> Topics:
+    """Create the topics that are missing, and check the rest. `must_exist` is about the events."""
     brokers = _addresses(settings.broker)
     admin = AIOKafkaAdminClient(bootstrap_servers=list(brokers))
     try:
         async with asyncio.timeout(PATIENCE_SECONDS):
             await admin.start()
             topics = Topics(brokers, settings.kafka.prefix, {})
+            if must_exist and await describe_topic(admin, topics.events) is None:
+                raise PlaypulseError(
+                    f"Kafka at {settings.broker} has no topic {topics.events}: "
+                    "give the same --broker and kafka.prefix as the workers have"
+                )
             await _create(admin, topics, settings.kafka)
             await _require(admin, topics.events, "message.timestamp.type", "LogAppendTime")
             await _require(admin, topics.state, "cleanup.policy", "compact")
+            await _require(admin, topics.switch, "cleanup.policy", "compact")
     except (errors.KafkaConnectionError, errors.NodeNotReadyError, TimeoutError):
         raise PlaypulseError(
             f"cannot reach Kafka at {settings.broker}: start it, or name yours with --broker"
@@ -106,6 +116,7 @@ async def _create(admin: AIOKafkaAdminClient, topics: Topics, kafka: KafkaSettin
             "segment.bytes": str(64 << 20),
             "segment.ms": str(HOUR),
         },
+        topics.switch: {"cleanup.policy": "compact", "message.timestamp.type": "LogAppendTime"},
     }
     copies = kafka.replication or min(3, len((await admin.describe_cluster())["brokers"]))
     for name, config in wanted.items():
@@ -113,7 +124,9 @@ async def _create(admin: AIOKafkaAdminClient, topics: Topics, kafka: KafkaSettin
             events = topics.facts.get(topics.events)
             partitions = events.partitions if events else kafka.partitions
             config = config | {"min.insync.replicas": "2" if copies > 2 else "1"}
-            new = NewTopic(name, partitions, copies, topic_configs=config)
+            new = NewTopic(
+                name, 1 if name == topics.switch else partitions, copies, topic_configs=config
+            )
             # The client returns a topic's error instead of raising it.
             ((_, code, reason),) = (await admin.create_topics([new])).topic_errors
             if code not in (errors.NoError.errno, errors.TopicAlreadyExistsError.errno):

@@ -14,6 +14,9 @@ from schemas import metrics
 from schemas.errors import PlaypulseError
 from schemas.settings import Settings
 from sinks.store import Store
+from sinks.webhooks.target import Target
+from streams.delivery.agent import DeliveryAgent
+from streams.live.aside import Aside
 from streams.live.health import exit_after, watching
 from streams.live.inbox import Batch, Inbox
 from streams.live.owner import Owner
@@ -21,6 +24,7 @@ from streams.live.producer import ignore_kafka_faults
 from streams.live.recovery import Memory, Recovery
 from streams.live.row_buffer import RowBuffer
 from streams.live.seams import BatchApp
+from streams.live.switch import Switch
 from streams.live.ticks import append_ticks
 from streams.live.topics import Topics
 
@@ -30,10 +34,21 @@ STOP_SECONDS = 20
 
 
 class Worker:
-    def __init__(self, settings: Settings, topics: Topics, store: Store, accept_loss: bool) -> None:
+    def __init__(
+        self,
+        settings: Settings,
+        topics: Topics,
+        store: Store,
+        targets: list[Target],
+        accept_loss: bool,
+    ) -> None:
         self._settings, self._topics = settings, topics
         self._recovery = Recovery(topics, settings.analysis(), accept_loss)
         self._rows = RowBuffer(store, settings.kafka.buffer_rows)
+        self._switch = Switch(topics)
+        self._delivery = DeliveryAgent(
+            targets, topics, self._switch, self._rows, settings.kafka.flush_seconds
+        )
         self._owners: list[Owner] = []
         self._inboxes: dict[int, Inbox] = {}
         self._kept: dict[int, Memory] = {}
@@ -54,7 +69,8 @@ class Worker:
         with watching(self, self._settings.web, self._settings.kafka.stall_seconds):
             ticks = append_ticks(self._topics, self._settings.kafka.tick_seconds, self._running)
             tasks = [asyncio.create_task(work) for work in (app.start(), ticks)]
-            for task in tasks:
+            following, delivering = Aside(self._switch.follow), Aside(self._delivery.run)
+            for task in (*tasks, following.task, delivering.task):
                 task.add_done_callback(self._note_failure)
             while not self._stop.is_set():
                 self._looped = time.monotonic()
@@ -66,8 +82,8 @@ class Worker:
             log.info("Stopping")
             exit_after(STOP_SECONDS, str(self._failure or "Kafka did not answer while stopping"))
             # Faust calls no hook for the partitions that it holds when it stops.
-            await self._release_all()
-            await app.stop()
+            await asyncio.gather(self._release_all(), delivering.stop())
+            await asyncio.gather(app.stop(), following.stop())
             for task in tasks:
                 task.cancel()
             await asyncio.wait(tasks)
@@ -117,10 +133,8 @@ class Worker:
         if self._stop.is_set():
             return
         log.info("Assigned partitions %s of %s", partitions, topics.events)
-        self._owners = [
-            Owner(partition, kept.get(partition), self._recovery, self._rows, self._settings.kafka)
-            for partition in partitions
-        ]
+        shared = self._recovery, self._rows, self._switch, self._settings.kafka
+        self._owners = [Owner(partition, kept.get(partition), *shared) for partition in partitions]
         for owner in self._owners:
             self._inboxes[owner.partition] = owner.inbox
             owner.task.add_done_callback(self._note_failure)

@@ -91,7 +91,7 @@ def test_history_and_a_backlog_message_nobody(live, game, tmp_path):
 
     statuses = dict(live.query("SELECT status, count() FROM alerts GROUP BY status"))
     assert statuses[b"expired"] > 50
-    assert worker.metric("playpulse_alerts_total", outcome="withheld") == statuses[b"raised"] > 0
+    assert worker.metric("playpulse_alerts_total", outcome="expired") == statuses[b"raised"] > 0
     assert live.read("alerts") == []
 
 

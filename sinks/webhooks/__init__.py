@@ -1,0 +1,1 @@
+"""Alerts as HTTP requests, by the Standard Webhooks convention."""

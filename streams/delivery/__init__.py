@@ -1,0 +1,1 @@
+"""The delivery agent: from the alerts topic to webhooks, at least once."""

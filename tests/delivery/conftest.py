@@ -1,0 +1,9 @@
+import pytest
+
+from tests.delivery.receiver import Receiver
+
+
+@pytest.fixture
+def receiver():
+    with Receiver() as server:
+        yield server
