@@ -16,6 +16,7 @@ from schemas.errors import PlaypulseError, SettingsError
 @click.option("--days", default=45, metavar="D", help="The log's length.")
 @click.option("--seed", default=1, metavar="S", help="The same seed gives the same log.")
 @click.option("--servers", default=1, metavar="N", help="Separate worlds.")
+@click.option("--bots", default=0, metavar="N", help="Bots and cheats, besides the players.")
 @click.option(
     "--start",
     type=click.DateTime(["%Y-%m-%d"]),
@@ -31,14 +32,21 @@ from schemas.errors import PlaypulseError, SettingsError
 )
 @click.option("--truth", metavar="FILE", help="Also write what really happened, as JSON.")
 def simulate(
-    players: int, days: int, seed: int, servers: int, start: datetime, out: str, truth: str | None
+    players: int,
+    days: int,
+    seed: int,
+    servers: int,
+    bots: int,
+    start: datetime,
+    out: str,
+    truth: str | None,
 ) -> None:
     """Write the log of a simulated MMORPG."""
     import msgspec
 
     from playpulse.simulator import Game, Scenario
 
-    scenario = Scenario(players, days, seed, servers, start.replace(tzinfo=UTC))
+    scenario = Scenario(players, days, seed, servers, start.replace(tzinfo=UTC), bots)
     latest = datetime.now(UTC) - timedelta(days=days)
     if scenario.start > latest:
         raise SettingsError(

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import msgspec
 
+from playpulse.simulator.bots import bot_events
 from playpulse.simulator.content import XP_TABLE, choose_walls
 from playpulse.simulator.journal import TIME, Fields
 from playpulse.simulator.scenario import Scenario
@@ -36,6 +37,8 @@ class Game:
         self.truth = self._design()
         truth = self.truth if self._keep_truth else None
         logs = [Server(scenario, index, truth).events() for index in range(scenario.servers)]
+        if scenario.bots:
+            logs += [bot_events(scenario, index, truth) for index in range(scenario.servers)]
         minute, minute_text = 0, ""
         for number, event in enumerate(heapq.merge(*logs, key=TIME), 1):
             ts = event["ts"]

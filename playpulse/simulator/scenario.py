@@ -19,11 +19,16 @@ class Scenario(msgspec.Struct, frozen=True):
     seed: int = 1
     servers: int = 1
     start: datetime = datetime(2026, 1, 5, tzinfo=UTC)
+    bots: int = 0
 
     def __post_init__(self) -> None:
         for name, limit in LIMITS.items():
             if not 1 <= (value := getattr(self, name)) <= limit:
                 raise SettingsError(f"{name} is {value}; give a number from 1 to {limit:,}")
+        if not 0 <= self.bots <= self.players:
+            raise SettingsError(
+                f"bots is {self.bots}; give a number from 0 to that of players, {self.players:,}"
+            )
         if self.servers > self.players:
             raise SettingsError(
                 f"{self.servers} servers need at least as many players, not {self.players}"

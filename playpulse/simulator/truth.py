@@ -6,6 +6,7 @@ from msgspec import Struct
 
 Reason = Literal["frustration", "boredom", "friends_left", "faded", "wall", "unexplained"]
 FlowState = Literal["flow", "anxiety", "boredom"]
+BotSort = Literal["farmer", "gatherer", "leveller", "speeder", "exploiter"]
 Mood = Literal["matched", "too_hard", "too_easy", "failing"]
 
 
@@ -43,6 +44,12 @@ class TrueFlow(Struct):
     end: int
 
 
+class TrueBot(Struct):
+    server: str
+    player: str
+    sort: BotSort
+
+
 class Truth(Struct):
     """`xp_table` gives, for each level, the XP that leads out of it."""
 
@@ -51,3 +58,4 @@ class Truth(Struct):
     players: list[TruePlayer] = []
     flow: list[TrueFlow] = []
     group_tasks: list[TrueGroupTask] = []
+    bots: list[TrueBot] = []
