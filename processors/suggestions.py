@@ -9,26 +9,17 @@ from processors.levels.processor import Levels
 from processors.levels.stay import ratio
 from processors.player import Player
 from processors.sessions.processor import Sessions
+from processors.task_choice import Tried, tasks_for_flow
 from processors.world import World
 from schemas.event import Event
 
 SUGGESTIONS = 3
-LEAST_TRIES = 3
 TASKS_KEPT = 64
 """At twice as many, a level forgets all but this many of its most tried tasks."""
 THIN = 200
 """Up to this many tries at a level every task is noted; from there on, about one in sixteen."""
 MEMORY = 4_000
 """A level's counts are halved at this many tries, so that they follow a rebalanced game."""
-PRIOR_TRIES = 10
-"""A task's success is ranked as if it had this many more tries at its level's rate."""
-
-
-class Tried(msgspec.Struct, gc=False, array_like=True):
-    tries: float = 0.0
-    successes: float = 0.0
-    failures: float = 0.0
-    challenge: float | None = None
 
 
 class Noted(msgspec.Struct, gc=False):
@@ -53,29 +44,7 @@ class Suggestions:
         For the bored these are the harder ones, and for anyone else the safest. Each is a dict of
         `task`, `challenge`, and its `success` over the `tries` that were noted at that level.
         """
-        noted = self._levels.items.get(peer_group(player.level), Noted())
-        known = noted.tasks.values()
-        successes = sum(tried.successes for tried in known)
-        usual = ratio(successes, successes + sum(tried.failures for tried in known)) or 0.0
-        mean, deviation = _challenges(noted)
-        bored = player.flow_state == "boredom"
-        lowest, highest = (mean, mean + deviation) if bored else (mean - deviation, mean)
-
-        def rank(task: str) -> tuple[bool, float, float]:
-            tried = noted.tasks[task]
-            outcomes = tried.successes + tried.failures
-            return (
-                tried.challenge is None or lowest <= tried.challenge <= highest,
-                (tried.successes + PRIOR_TRIES * usual) / (outcomes + PRIOR_TRIES),
-                tried.tries,
-            )
-
-        fitting = [
-            task
-            for task, tried in noted.tasks.items()
-            if tried.tries >= LEAST_TRIES
-            and (tried.challenge is None or abs(tried.challenge - mean) <= deviation)
-        ]
+        tasks = self._levels.items.get(peer_group(player.level), Noted()).tasks
         return [
             {
                 "task": task,
@@ -83,8 +52,8 @@ class Suggestions:
                 "success": ratio(tried.successes, tried.successes + tried.failures),
                 "tries": round(tried.tries),
             }
-            for task in sorted(fitting, key=rank, reverse=True)[:SUGGESTIONS]
-            for tried in [noted.tasks[task]]
+            for task in tasks_for_flow(tasks, player.flow_state)[:SUGGESTIONS]
+            for tried in [tasks[task]]
         ]
 
     def _on_activity(self, player: Player, event: Event, _: int) -> None:
@@ -118,13 +87,3 @@ class Suggestions:
                 each.successes /= 2
                 each.failures /= 2
         return noted
-
-
-def _challenges(noted: Noted) -> tuple[float, float]:
-    """The mean and standard deviation of the challenge that is taken on at a level."""
-    rated = [(t.challenge, t.tries) for t in noted.tasks.values() if t.challenge is not None]
-    tries = sum(weight for _, weight in rated) or 1.0
-    mean = sum(challenge * weight for challenge, weight in rated) / tries
-    variance = sum((challenge - mean) ** 2 * weight for challenge, weight in rated) / tries
-    # The margin keeps rounding from shutting out tasks that are exactly one deviation away.
-    return mean, variance**0.5 + 1e-9 * (1 + abs(mean))

@@ -5,7 +5,7 @@ from math import exp, hypot, log
 
 from online_models.robust_scores import RobustScores
 from processors.anomalies.signs import SIGNS, level_band, logit, repetition
-from processors.anomalies.state import AnomalyState
+from processors.anomalies.state import AnomalyState, Flags
 from processors.levels.processor import Levels
 from processors.levels.stay import Stay
 from processors.player import Player
@@ -21,6 +21,9 @@ SHORTEST_STRETCH = 10 * MINUTE
 """Rates over less play than this are mostly luck."""
 PLAY_MEMORY = 3 * HOUR
 PRESENCE_MEMORY = 2 * DAY
+NEW_NORMAL = 0.3
+"""When more than this share of players is flagged the game has changed, and they are learnt too."""
+FLAG_MEMORY = 100
 
 
 class Anomalies:
@@ -33,6 +36,7 @@ class Anomalies:
         # A class's members vary about as much as everyone does: only its centre may excuse them.
         self._classes = world.state.model("anomalies/classes", lambda: RobustScores(least_spread=1))
         self._peers.examples = self._classes.examples = settings.peers
+        self._flags = world.state.single("anomalies/flags", Flags)
         self._lasting = world.timers.add("anomalies", self._on_lasting, per_player=True)
         if settings.enabled:
             sessions.opened.append(self._on_open)
@@ -86,10 +90,12 @@ class Anomalies:
             reason = self._reason(deviations, values, keys) if state.flagged else None
             self._report(player, session.end, score, deviations, reason)
         # Once a day each, or those who never stop would be most of what is usual.
-        if not state.flagged and session.end - state.taught_at >= DAY:
+        if session.end - state.taught_at >= DAY:
             state.taught_at = session.end
-            self._peers.learn_one({keys[sign]: value for sign, value in values.items()})
             self._classes.learn_one(among_peers)
+            self._flags.share += (state.flagged - self._flags.share) / FLAG_MEMORY
+            if not state.flagged or self._flags.share > NEW_NORMAL:
+                self._peers.learn_one({keys[sign]: value for sign, value in values.items()})
 
     def _measure(
         self, player: Player, state: AnomalyState, session: Session, millis: int
@@ -105,7 +111,9 @@ class Anomalies:
         if player.stay is not None and (repeats := repetition(player.stay)) is not None:
             state.repetition = repeats
 
-        values = {"hours": logit(state.presence)}
+        # A newcomer has had fewer days to fill, but always at least one.
+        known = max(session.end - (player.first_seen or session.start), DAY)
+        values = {"hours": logit(state.presence / (1 - exp(-known / PRESENCE_MEMORY)))}
         if xp > 0:
             values["efficiency"] = log(xp) - log(millis / MINUTE)
         if tasks > 0:

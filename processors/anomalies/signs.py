@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from processors.levels.stay import Stay
 
-LEAST_TASKS = 20
+LEAST_TASKS = 30
 
 
 def logit(share: float) -> float:

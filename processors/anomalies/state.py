@@ -18,3 +18,8 @@ class AnomalyState(msgspec.Struct, gc=False, omit_defaults=True):
     """For each sign, the milliseconds of play behind it and its mean over them."""
     flagged: bool = False
     taught_at: int = 0
+
+
+class Flags(msgspec.Struct):
+    share: float = 0.0
+    """Of the players who were scored lately, each once a day."""

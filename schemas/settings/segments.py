@@ -17,7 +17,7 @@ class AnomalySettings(Section, frozen=True):
     enabled: Annotated[bool, doc("Whether this analysis runs")] = True
     threshold: Annotated[
         Positive, doc("A player is flagged at this score, in standard deviations")
-    ] = 5.0
+    ] = 4.5
     minutes: Annotated[Positive, doc("The play that is needed before a player is scored")] = 30.0
     peers: Annotated[Count, doc("The days of others' play that a comparison needs")] = 30
 

@@ -1,0 +1,1 @@
+"""Batch fits: clusters and archetypes. They read the store, and never enter the engine."""

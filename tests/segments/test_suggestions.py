@@ -1,0 +1,57 @@
+import orjson
+
+from processors.levels.processor import Levels
+from processors.output import Output
+from processors.sessions.processor import Sessions
+from processors.state import State
+from processors.suggestions import Suggestions
+from processors.world import World
+from schemas.event_parser import parse_event
+from schemas.settings import Analysis
+from tests.driving import at
+
+# Each task's challenge, and how many of its ten tries fail.
+TASKS = {"rat": (4, 0), "boar": (9, 1), "wolf": (9, 4), "bear": (11, 2), "dragon": (16, 9)}
+
+
+def tries(task, challenge, failures, **fields):
+    return [
+        {"ts": at(number), "player": "a", "level": 10, "task": task, "challenge": challenge}
+        | {"outcome": "failure" if number < failures else "success"}
+        | fields
+        for number in range(10)
+    ]
+
+
+def suggest(events, flow_state, state=None):
+    world = World("main", Analysis(), state or State(), Output())
+    sessions = Sessions(world)
+    suggestions = Suggestions(world, sessions, Levels(world, sessions))
+    for fields in events:
+        world.process(parse_event(orjson.dumps(fields)), fields["ts"])
+    player = world.players.items["a"]
+    player.flow_state = flow_state
+    return suggestions.back_to_flow(player)
+
+
+def test_the_anxious_get_safe_tasks_and_the_bored_harder_ones():
+    events = [event for task, facts in TASKS.items() for event in tries(task, *facts)]
+    events += tries("chore", 10, 0, role="mentor")
+    for_anxiety = suggest(events, "anxiety")
+    assert for_anxiety[0] == {"task": "boar", "challenge": 9, "success": 0.9, "tries": 10}
+    assert [each["task"] for each in for_anxiety] == ["boar", "wolf", "bear"]
+    assert [each["task"] for each in suggest(events, "boredom")] == ["bear", "boar", "wolf"]
+
+
+def test_without_challenge_the_safest_come_first():
+    events = tries("maze", None, 6) + tries("stroll", None, 1)
+    assert [each["task"] for each in suggest(events, "anxiety")] == ["stroll", "maze"]
+
+
+def test_a_flood_of_names_stays_bounded_and_keeps_the_common_task():
+    names = [f"once{number}" if number % 5 else "daily" for number in range(20_000)]
+    events = [{"ts": at(0), "player": "a", "level": 10, "task": name} for name in names]
+    state = State()
+    assert [each["task"] for each in suggest(events, "anxiety", state)] == ["daily"]
+    (size,) = [len(saved) for part, _, saved in state.take_changes() if part.endswith("/levels")]
+    assert size < 6_000
