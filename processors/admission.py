@@ -19,10 +19,20 @@ if TYPE_CHECKING:
 IDS_KEPT = 1_000
 IDS_KEPT_FOR = 48 * HOUR
 DIGEST_BYTES = 8
+_SLACK = 32
+"""Old ids are dropped this many at a time."""
 
 # A set of ids would take 100 KB a player, and searching 8 KB of digests for every event is slow.
 # So each id also leaves one character in a string, which is searched first, at memchr's speed.
 _MARKS = [chr(0x100 + number) for number in range(1 << 15)]
+
+
+def _has(player: Player, mark: str, digest: bytes) -> bool:
+    marks = player.id_marks
+    place = marks.find(mark, max(len(marks) - IDS_KEPT, 0))
+    while place >= 0 and not player.id_digests.startswith(digest, place * DIGEST_BYTES):
+        place = marks.find(mark, place + 1)
+    return place >= 0
 
 
 class Admission:
@@ -49,7 +59,7 @@ class Admission:
         else:
             digest = self._digest = xxh3_64_digest(event.id.encode())
             mark = self._mark = _MARKS[digest[0] << 7 | digest[1] >> 1]
-            if player is not None and mark in player.id_marks and digest in player.id_digests:
+            if player is not None and mark in player.id_marks and _has(player, mark, digest):
                 return None
         if (
             (event.task is not None and event.task not in self._tasks.items)
@@ -72,11 +82,11 @@ class Admission:
         marks = player.id_marks
         if not marks:
             self._forgetting.set(player.id, now + IDS_KEPT_FOR)
-        elif len(marks) == IDS_KEPT:
-            marks = marks[1:]
-            del player.id_digests[:DIGEST_BYTES]
+        elif len(marks) == IDS_KEPT + _SLACK:
+            marks = marks[_SLACK:]
+            del player.id_digests[: _SLACK * DIGEST_BYTES]
         player.id_marks = marks + self._mark
-        player.id_digests += self._digest
+        player.id_digests.extend(self._digest)
 
     def _forget_ids(self, key: str) -> None:
         player = self._players[key]

@@ -24,10 +24,14 @@ class Profiles:
         tags = event.tags
         if event.ts >= player.described_at:
             player.described_at = event.ts
-            player.account = event.account or player.account
-            player.name = event.name or player.name
-            player.class_ = event.class_ or player.class_
-            player.guild = event.guild or player.guild
+            if event.account != player.account and event.account:
+                player.account = event.account
+            if event.class_ != player.class_ and event.class_:
+                player.class_ = event.class_
+            if event.name:
+                player.name = event.name
+            if event.guild:
+                player.guild = event.guild
             if tags is not None and tags != player.tags:
                 player.tags = player.tags | tags
         else:
@@ -37,7 +41,7 @@ class Profiles:
             player.class_ = player.class_ or event.class_
             player.guild = player.guild or event.guild
             player.tags = (tags or {}) | player.tags
-        if player.created is None:
+        if event.created is not None and player.created is None:
             player.created = event.created
 
     def _on_purchase(self, player: Player, event: Event) -> None:

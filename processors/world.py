@@ -1,9 +1,8 @@
 """One server's clock, players and state, and the hooks that processors attach to."""
 
 from collections.abc import Callable
+from dataclasses import dataclass, field
 from typing import get_args
-
-import msgspec
 
 from processors.admission import Admission
 from processors.calendar import Calendar
@@ -24,12 +23,13 @@ WITNESSES = 3
 Handler = Callable[[Player, Event], None]
 
 
-class Clock(msgspec.Struct):
+@dataclass(slots=True)
+class Clock:
     now: int = 0
     newest: int = 0
     """The newest event time that the clock has followed. Ticks can carry `now` past it."""
     last_received: int = 0
-    ahead: dict[str, int] = {}
+    ahead: dict[str, int] = field(default_factory=dict)
     step: int = 0
     """Counts events and fired timers. A row's version is the step that last changed it."""
 
@@ -90,10 +90,11 @@ class World:
         clock = self.clock
         self.received = clock.last_received = event.received = received
         ts = event.ts
-        if ts > clock.now + DAY:
-            self._witness(player.id, ts)
-        elif ts > clock.newest:
-            self._follow(ts)
+        if ts > clock.newest:
+            if ts - clock.now > DAY:
+                self._witness(player.id, ts)
+            else:
+                self._follow(ts)
         self._admission.remember(player)
 
         player.version = event.version = clock.step = clock.step + 1

@@ -1,5 +1,7 @@
 """A player's stay at one level, and the indices that follow from it."""
 
+from dataclasses import dataclass, field
+
 import msgspec
 
 from schemas.time import MINUTE
@@ -21,7 +23,9 @@ class Attempts(msgspec.Struct, gc=False, array_like=True):
     failures: int = 0
 
 
-class Stay(msgspec.Struct, gc=False, omit_defaults=True):
+# Not a Struct, whose attributes take four times as long to set.
+@dataclass(slots=True)
+class Stay:
     level: int
     start: int
     end: int
@@ -33,9 +37,9 @@ class Stay(msgspec.Struct, gc=False, omit_defaults=True):
     """Whether the log has given XP for this player. Without it, efficiency is undefined."""
     millis: int = 0
     xp: float = 0.0
-    by_kind: dict[str, Effort] = {}
-    by_task: dict[str, Attempts] = {}
-    grouped: Effort = msgspec.field(default_factory=Effort)
+    by_kind: dict[str, Effort] = field(default_factory=dict)
+    by_task: dict[str, Attempts] = field(default_factory=dict)
+    grouped: Effort = field(default_factory=Effort)
     group_size_sum: int = 0
     group_size_count: int = 0
     group_level_sum: float = 0.0
@@ -46,7 +50,7 @@ class Stay(msgspec.Struct, gc=False, omit_defaults=True):
     apprentice_fights: int = 0
     partner_gap_sum: int = 0
     partner_gap_count: int = 0
-    tags: dict[str, str] = {}
+    tags: dict[str, str] = field(default_factory=dict)
     version: int = 0
 
     @property

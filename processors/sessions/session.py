@@ -1,9 +1,11 @@
 """A player's newest session."""
 
-import msgspec
+from dataclasses import dataclass, field
 
 
-class Session(msgspec.Struct, gc=False, omit_defaults=True):
+# Not a Struct, whose attributes take four times as long to set.
+@dataclass(slots=True)
+class Session:
     start: int
     end: int
     closes_at: int = 0
@@ -12,6 +14,6 @@ class Session(msgspec.Struct, gc=False, omit_defaults=True):
     xp: float = 0.0
     successes: int = 0
     failures: int = 0
-    counts: dict[str, float] = {}
-    tags: dict[str, str] = {}
+    counts: dict[str, float] = field(default_factory=dict)
+    tags: dict[str, str] = field(default_factory=dict)
     version: int = 0
