@@ -57,9 +57,9 @@ class Server:
 
     def select(self, query: str) -> Result:
         rows, columns = self._run(self._client, query)
-        precise = ["DateTime64" in kind for _, kind in columns]
+        kinds = [kind for _, kind in columns]
         return Result(
-            [name for name, _ in columns], [list(map(_plain, row, precise)) for row in rows]
+            [name for name, _ in columns], [list(map(_plain, row, kinds)) for row in rows]
         )
 
     def configure(self, settings: dict[str, int | str]) -> None:
@@ -83,23 +83,26 @@ class Server:
             ) from None
 
 
-def _plain(value: Any, precise: bool) -> Any:
+def _plain(value: Any, kind: str) -> Any:
     """The value as ClickHouse would write it in JSON."""
     match value:
+        # The driver fills the gaps of a sparsely stored Bool column with 0.
+        case int() if kind == "Bool":
+            return bool(value)
         case None | bool() | int() | str():
             return value
         case float() | Decimal():
             return float(value) if math.isfinite(value) else None
         case datetime():
             moment = value.astimezone(UTC) if value.tzinfo else value
-            text = moment.isoformat(timespec="milliseconds" if precise else "seconds")
+            text = moment.isoformat(timespec="milliseconds" if "DateTime64" in kind else "seconds")
             return text.removesuffix("+00:00") + "Z"
         case date():
             return value.isoformat()
         case bytes():
             return value.decode(errors="replace")
         case list() | tuple():
-            return [_plain(item, precise) for item in value]
+            return [_plain(item, kind) for item in value]
         case dict():
-            return {str(_plain(key, precise)): _plain(item, precise) for key, item in value.items()}
+            return {str(_plain(key, kind)): _plain(item, kind) for key, item in value.items()}
     return str(value)

@@ -42,6 +42,13 @@ def test_every_column_type_comes_back_as_it_went_in(either):
     assert either.query("SELECT hex(raw) FROM dead_letters").rows == [["FF007B"]]
 
 
+def test_a_column_that_is_nearly_all_false_stays_boolean(either):
+    events = [{"ts": 1772395380 + second, "player": "A"} for second in (*range(99), -9999)]
+    either.insert(Run("churn.enabled=false").feed(events).engine.take_rows())
+    late = [value for (value,) in either.query("SELECT late FROM events_data ORDER BY ts").rows]
+    assert list(map(repr, late)) == ["True"] + ["False"] * 99
+
+
 def test_a_plain_select_gives_the_newest_row_of_each_key(either):
     run = Run()
     older = run.feed([{"ts": 1772395380, "player": "A"}]).engine.take_rows()
