@@ -40,9 +40,36 @@ def with_settings(command: Command) -> Command:
     return run
 
 
+def with_mapping(command: Command) -> Command:
+    option = click.option("--mapping", metavar="FILE|PRESET", help="How columns become fields.")
+    return option(command)
+
+
+def with_letters(command: Command) -> Command:
+    """Add the options that choose among dead letters."""
+    cause = click.option("--cause", default="", metavar="CAUSE", help="Only those of this cause.")
+    matching = click.option(
+        "--matching", default="", metavar="TEXT", help="Only those with it in origin or reason."
+    )
+    return cause(matching(command))
+
+
 def with_logs(command: Command) -> Command:
     """Add the arguments that say which logs to read, and how."""
     files = click.argument("files", nargs=-1, required=True, metavar="FILE...")
-    mapping = click.option("--mapping", metavar="FILE|PRESET", help="How columns become fields.")
     as_logged = click.option("--as-logged", is_flag=True, help="Don't sort the events by time.")
-    return files(mapping(as_logged(command)))
+    return files(with_mapping(as_logged(command)))
+
+
+def with_period(command: Command) -> Command:
+    """Add --since and --until, and pass the range that they give as `period`."""
+
+    @click.option("--since", metavar="TIME", help="Only events from this time on; UTC by default.")
+    @click.option("--until", metavar="TIME", help="Only events before this time.")
+    @functools.wraps(command)
+    def run(since: str | None, until: str | None, **options: Any) -> None:
+        from streams.logs.period import parse_period
+
+        command(period=parse_period(since, until), **options)
+
+    return run

@@ -7,6 +7,7 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
 from streams.logs import open_logs
+from streams.logs.period import ALWAYS, Period
 from streams.ordering import Spool
 
 
@@ -28,10 +29,12 @@ def progress_bar(label: str) -> Iterator[Callable[[float | None], None]]:
 
 
 @contextmanager
-def spooled(files: Sequence[str], mapping: str | None, as_logged: bool) -> Iterator[Spool]:
+def spooled(
+    files: Sequence[str], mapping: str | None, as_logged: bool, period: Period = ALWAYS
+) -> Iterator[Spool]:
     """Read the logs that a command was given."""
     with Spool(as_logged=as_logged) as spool:
-        for log in open_logs(files, mapping):
+        for log in open_logs(files, mapping, period):
             with progress_bar(f"Reading {log.name}") as report:
                 spool.add(log, report)
         yield spool

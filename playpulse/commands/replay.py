@@ -6,16 +6,18 @@ from typing import TYPE_CHECKING
 
 import click
 
-from playpulse.options import with_logs, with_settings
+from playpulse.options import with_logs, with_period, with_settings
 from schemas.errors import PlaypulseError, SettingsError
 
 if TYPE_CHECKING:
     from schemas.settings import Settings
+    from streams.logs.period import Period
     from streams.replay.summary import Summary
 
 
 @click.command()
 @with_logs
+@with_period
 @click.option("--dry-run", is_flag=True, help="Count and explain, but store nothing.")
 @click.option("--replace", is_flag=True, help="Empty the store first.")
 @click.option("--json", "as_json", is_flag=True, help="Print the summary as one JSON object.")
@@ -25,13 +27,15 @@ def replay(
     files: tuple[str, ...],
     mapping: str | None,
     as_logged: bool,
+    period: Period,
     dry_run: bool,
     replace: bool,
     as_json: bool,
 ) -> None:
     """Run archived logs through the engine, into the store. No alert is delivered.
 
-    A FILE may also be a folder, a glob, - for standard input, a SQL URL or another store.
+    A FILE may also be a folder, a glob, - for standard input, a SQL URL, another store,
+    or a topic: kafka://HOST:PORT/TOPIC.
     """
     import msgspec
 
@@ -42,7 +46,7 @@ def replay(
 
     if not dry_run and any(same_store(file, settings.store) for file in files):
         raise SettingsError("a store cannot be replayed into itself: give --store another")
-    with spooled(files, mapping, as_logged) as spool, progress_bar("Replaying") as report:
+    with spooled(files, mapping, as_logged, period) as spool, progress_bar("Replaying") as report:
         if dry_run:
             summary = run.dry_run(spool, settings, report)
         else:

@@ -12,32 +12,47 @@ from streams.logs.entries import Log
 from streams.logs.formats import open_file
 from streams.logs.locations import files_at
 from streams.logs.mapped import MappedLog
+from streams.logs.period import ALWAYS, Period
 from streams.logs.source import Source
-from streams.mappings.load import MappingFile
+from streams.mappings.load import mappings
 
 _URL = re.compile(r"[a-z][a-z0-9_+]+://", re.IGNORECASE)
 
 
-def open_logs(locations: Sequence[str], mapping: str | None = None) -> list[Log]:
+def open_logs(
+    locations: Sequence[str], mapping: str | None = None, period: Period = ALWAYS
+) -> list[Log]:
     """The logs at these locations, read through a mapping file or a preset."""
-    return list(find_logs(locations, mapping))
+    return list(find_logs(locations, mapping, period))
 
 
-def find_logs(locations: Sequence[str], mapping: str | None) -> Iterator[MappedLog]:
+def find_logs(
+    locations: Sequence[str], mapping: str | None, period: Period = ALWAYS
+) -> Iterator[MappedLog]:
     """As `open_logs`, for a caller that also wants the records as they were."""
     if locations.count("-") > 1:
         raise SettingsError("standard input (-) can be read only once")
-    mapping_for = MappingFile(mapping).for_log if mapping is not None else lambda _: Mapping()
+    mapping_for = mappings(mapping)
     for location in locations:
-        if _URL.match(location) or is_store(location):
-            yield _database(location, mapping_for(location))
-            continue
-        for file in files_at(location):
-            archive, chosen = Archive(file), mapping_for(file)
-            yield MappedLog(archive.name, partial(open_file, archive, chosen), chosen)
+        if is_topic(location):
+            from streams.logs.topic import parse_address
+            from streams.logs.topic_logs import topic_logs
+
+            address = parse_address(location)
+            yield from topic_logs(address, mapping_for(address.topic), period)
+        elif _URL.match(location) or is_store(location):
+            yield _database(location, mapping_for(location), period)
+        else:
+            for file in files_at(location):
+                archive, chosen = Archive(file), mapping_for(file)
+                yield MappedLog(archive.name, partial(open_file, archive, chosen), chosen, period)
 
 
-def _database(location: str, mapping: Mapping) -> MappedLog:
+def is_topic(location: str) -> bool:
+    return location.lower().startswith("kafka://")
+
+
+def _database(location: str, mapping: Mapping, period: Period) -> MappedLog:
     rows: Source
     scheme = location.partition(":")[0].lower()
     if is_store(location):
@@ -50,4 +65,4 @@ def _database(location: str, mapping: Mapping) -> MappedLog:
         from streams.logs.sql import SqlRows
 
         rows = SqlRows(location, mapping.input)
-    return MappedLog(rows.name, lambda: rows, mapping)
+    return MappedLog(rows.name, lambda: rows, mapping, period)

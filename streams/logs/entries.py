@@ -5,6 +5,8 @@ from typing import Protocol, runtime_checkable
 
 import msgspec
 
+from schemas.errors import Rejected
+
 
 class Entry(msgspec.Struct, array_like=True, gc=False):
     """One record of a log, not yet validated as an event."""
@@ -24,6 +26,12 @@ class Unreadable(msgspec.Struct, gc=False):
     raw: bytes
     cause: str
     detail: str
+    ts: int | None = None
+    """Its time, if that much could be read."""
+
+
+def unreadable(line: int, raw: bytes, why: Rejected, ts: int | None = None) -> Unreadable:
+    return Unreadable(line, raw, why.cause, str(why).removeprefix(f"{why.cause}: "), ts)
 
 
 class Chunk(msgspec.Struct):

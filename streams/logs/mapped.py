@@ -4,31 +4,46 @@ from collections.abc import Callable, Iterator
 
 from schemas.errors import Rejected
 from schemas.mapping import Mapping
-from streams.logs.entries import Chunk, Entry, Log, Unreadable
+from streams.logs.entries import Chunk, Entry, Log, unreadable
+from streams.logs.period import ALWAYS, Period
 from streams.logs.source import Batch, Source
 from streams.mappings.mapper import Mapper
 from streams.mappings.paths import Values
+
+Whole = Callable[[], Iterator[Batch]]
+"""Reads all that a source is a part of, by which its mapping is checked and its dates settled."""
 
 
 class MappedLog:
     """It is opened only when it is read, since a run may name thousands of files."""
 
-    def __init__(self, name: str, open_source: Callable[[], Source], mapping: Mapping) -> None:
+    def __init__(
+        self,
+        name: str,
+        open_source: Callable[[], Source],
+        mapping: Mapping,
+        period: Period = ALWAYS,
+        whole: Whole | None = None,
+    ) -> None:
         self.name = name
         self.open_source = open_source
         self.mapping = mapping
+        self._period = period
+        self._whole = whole
 
     def chunks(self) -> Iterator[Chunk]:
-        return chunks_of(self.open_source(), self.mapping)
+        chunks = chunks_of(self.open_source(), self.mapping, self._whole)
+        return chunks if self._period == ALWAYS else map(self._period.part_of, chunks)
 
 
-def chunks_of(source: Source, mapping: Mapping) -> Iterator[Chunk]:
+def chunks_of(source: Source, mapping: Mapping, whole: Whole | None = None) -> Iterator[Chunk]:
     # A source that is a log itself already holds JSON, which needs no second decoding.
     if isinstance(source, Log) and mapping == Mapping():
         return source.chunks()
 
     def records() -> Iterator[tuple[int, Values]]:
-        return ((r.line, r.values) for batch in source.batches() for r in batch.records)
+        batches = (whole or source.batches)()
+        return ((r.line, r.values) for batch in batches for r in batch.records)
 
     commas_likely = getattr(source, "delimiter", None) == ";"
     mapper = Mapper(mapping, source.name, source.columns, records, commas_likely)
@@ -40,9 +55,9 @@ def _mapped(batch: Batch, mapper: Mapper) -> Chunk:
     for record in batch.records:
         try:
             payload = mapper.payload(record.values)
-        except Rejected as error:
-            detail = str(error).removeprefix(f"{error.cause}: ")
-            chunk.unreadable.append(Unreadable(record.line, record.raw, error.cause, detail))
+        except Rejected as why:
+            ts = mapper.time_of(record.values)
+            chunk.unreadable.append(unreadable(record.line, record.raw, why, ts))
             continue
         if payload is None:
             chunk.skipped += 1

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Callable
 from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any
@@ -39,6 +40,11 @@ class MappingFile:
             if fnmatch(name if "/" in pattern else Path(name).name, pattern):
                 return mapping
         return self._own
+
+
+def mappings(name: str | None) -> Callable[[str], Mapping]:
+    """Gives the mapping for a log's name, under a `--mapping` that may be absent."""
+    return MappingFile(name).for_log if name is not None else lambda _: Mapping()
 
 
 def _find(name: str, folder: Path) -> Path:

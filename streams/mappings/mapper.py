@@ -9,6 +9,7 @@ import msgspec
 
 from schemas.errors import Rejected
 from schemas.event import TIME_FIELDS
+from schemas.event_parser import time_of
 from schemas.mapping import Case, Mapping, Rule
 from streams.mappings.cells import Cells, Reader, wire_time
 from streams.mappings.columns import check_present, getter, native_fields
@@ -35,14 +36,17 @@ class Step(NamedTuple):
 
 
 class Mapper:
-    """Turns records into JSON events. Making one checks the mapping against the log."""
+    """Turns records into JSON events. Making one checks the mapping against the log.
+
+    A stream has no `records` to look ahead in, so an unclear date or number rejects its record.
+    """
 
     def __init__(
         self,
         mapping: Mapping,
         log: str,
         columns: Sequence[str] | None,
-        records: Records,
+        records: Records | None,
         commas_likely: bool = False,
     ) -> None:
         given = mapping.input
@@ -53,12 +57,13 @@ class Mapper:
                 fields={k: rule for k, rule in native.items() if k not in mapping.constants},
                 input=msgspec.structs.replace(given, sparse=given.sparse or columns is None),
             )
-        check_present(log, mapping, columns, (values for _, values in records()))
-        self._records = records
+        check_present(log, mapping, columns, (values for _, values in records()) if records else ())
         self._locate = partial(getter, log, columns, given.within)
         self._cells = Cells(
-            Numbers(log, given.decimal, commas_likely, partial(self._texts, times=False)),
-            Times(log, given.date_order, partial(self._texts, times=True)),
+            Numbers(
+                log, given.decimal, commas_likely, records and partial(self._texts, records, False)
+            ),
+            Times(log, given.date_order, records and partial(self._texts, records, True)),
             given.time_zone,
         )
         self._keep = tests(mapping.keep, self._locate)
@@ -94,6 +99,14 @@ class Mapper:
             shown = f"; the value is {value!r:.80}" if isinstance(value, str | float) else ""
             raise Rejected(f"bad {field}", problem + shown) from None
 
+    def time_of(self, values: Values) -> int | None:
+        """The time of a record that was rejected, if that much can be read."""
+        with suppress(*_UNREADABLE):
+            for step in self._steps_for(values) or ():
+                if step.field == "ts" and (value := step.pick(values)) is not None:
+                    return time_of(_encode({"ts": wire_time(step.convert(value) or 0)}))
+        return None
+
     def _steps_for(self, values: Values) -> list[Step] | None:
         for test in self._keep:
             if not test(values):
@@ -122,9 +135,9 @@ class Mapper:
             for target, rule in sorted(rules.items())
         ]
 
-    def _texts(self, times: bool) -> Iterator[tuple[int, str]]:
+    def _texts(self, records: Records, times: bool) -> Iterator[tuple[int, str]]:
         """What the whole log has in its times, or else in its numbers."""
-        for line, values in self._records():
+        for line, values in records():
             with suppress(*_UNREADABLE):
                 for step in self._steps_for(values) or ():
                     sort = sort_of(step.field)

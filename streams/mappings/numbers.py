@@ -26,7 +26,9 @@ _TRUTH = {"true": 1, "false": 0}
 class Numbers:
     """Reads one log's numbers. `1,234` is settled by the log's other numbers, or refused."""
 
-    def __init__(self, log: str, decimal: str | None, commas_likely: bool, texts: Texts) -> None:
+    def __init__(
+        self, log: str, decimal: str | None, commas_likely: bool, texts: Texts | None
+    ) -> None:
         self._log = log
         self._stated = decimal
         self._commas_likely = commas_likely
@@ -40,7 +42,7 @@ class Numbers:
         text = _plainly(text)
         if _PLAIN.fullmatch(text):
             return int(text)
-        marks = self._stated or (self._settled if _EITHER.fullmatch(text) else _marks(text))
+        marks = self._stated or (self._mark(text) if _EITHER.fullmatch(text) else _marks(text))
         if not marks or len(text) > 60 or not _SHAPES[marks[0]].fullmatch(text):
             raise ValueError("not a number")
         digits = re.sub(rf"[^-+0-9eE{marks[0]}]", "", text).replace(",", ".")
@@ -49,11 +51,16 @@ class Numbers:
         except ValueError:
             raise ValueError("not a number") from None
 
+    def _mark(self, unclear: str) -> str:
+        if self._texts is None and "," in unclear:
+            raise ValueError("a fraction or thousands? Set `decimal` under [input] in the mapping")
+        return self._settled
+
     @cached_property
     def _settled(self) -> str:
         proof: dict[str, str] = {}
         unclear: dict[str, str] = {}
-        for line, written in self._texts():
+        for line, written in self._texts() if self._texts else ():
             text = _plainly(written)
             if _EITHER.fullmatch(text):
                 unclear.setdefault(text[-4], f"{text} on line {line}")

@@ -30,7 +30,7 @@ _UNKNOWN = "not a time that playpulse knows: give the field a `format` in a mapp
 class Times:
     """Reads one log's times. `03/04/2026` is settled by the log's other dates, or refused."""
 
-    def __init__(self, log: str, order: str | None, texts: Texts) -> None:
+    def __init__(self, log: str, order: str | None, texts: Texts | None) -> None:
         self._log = log
         self._stated = order
         self._texts = texts
@@ -69,7 +69,7 @@ class Times:
         elif second.isalpha():
             order = "dmy"
         else:
-            order = self._stated or self._settled
+            order = self._stated or self._order(int(first), int(second))
         pieces = dict(zip(order, (first, second, third), strict=True))
         year, month, day = pieces["y"], pieces["m"], pieces["d"]
         if len(year) not in (2, 4) or not day.isdigit():
@@ -81,11 +81,18 @@ class Times:
             int(day),
         )
 
+    def _order(self, first: int, second: int) -> str:
+        if self._texts is not None:
+            return self._settled
+        if first != second and max(first, second) <= 12:
+            raise ValueError("day or month first? Set `date_order` under [input] in the mapping")
+        return "mdy" if second > 12 else "dmy"
+
     @cached_property
     def _settled(self) -> str:
         proof: dict[str, str] = {}
         unclear = None
-        for line, text in self._texts():
+        for line, text in self._texts() if self._texts else ():
             found = _match(text)
             if not found or len(found[1]) > 2 or not (found[1] + found[2]).isdigit():
                 continue

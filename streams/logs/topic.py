@@ -1,0 +1,166 @@
+"""Reading a studio's own Kafka topic, outside any consumer group and without changing it."""
+
+import asyncio
+import logging
+import re
+from collections.abc import Coroutine, Iterator, Mapping
+from contextlib import suppress
+from typing import Any, NamedTuple, Self, TypeVar
+from urllib.parse import unquote
+
+from aiokafka import AIOKafkaConsumer, TopicPartition, errors
+from aiokafka.admin import AIOKafkaAdminClient
+
+from schemas.errors import PlaypulseError, SettingsError
+from schemas.time import HOUR
+from streams.live.producer import KAFKA_FAULTS, bounded, ignore_kafka_faults
+from streams.live.records import Record
+from streams.live.seams import TopicFacts, describe_topic
+from streams.live.topics import Topics
+
+CLOCK_SKEW = HOUR
+"""How far an event's time may be ahead of its record's timestamp, and still be found by it."""
+
+_BROKER = r"[^\s/@,]+:[0-9]{1,5}"
+_URL = re.compile(
+    rf"kafka://({_BROKER}(?:,{_BROKER})*)/([A-Za-z0-9._-]{{1,249}})/?(?:\?columns=(.+))?", re.I
+)
+
+T = TypeVar("T")
+
+
+class Address(NamedTuple):
+    brokers: str
+    topic: str
+    columns: list[str] | None
+
+    def __str__(self) -> str:
+        return f"kafka://{self.brokers}/{self.topic}"
+
+
+def parse_address(location: str) -> Address:
+    """
+    >>> tuple(parse_address("kafka://a:9092,b:9092/plays?columns=ts,player"))
+    ('a:9092,b:9092', 'plays', ['ts', 'player'])
+    """
+    found = _URL.fullmatch(location)
+    if not found or any(int(each.rpartition(":")[2]) > 65535 for each in found[1].split(",")):
+        raise SettingsError(
+            "a topic is named like kafka://HOST:PORT/TOPIC, with ?columns=A,B,C for rows of CSV"
+        )
+    columns = [unquote(name).strip() for name in found[3].split(",")] if found[3] else None
+    return Address(found[1], found[2], columns)
+
+
+class TopicReader:
+    """Blocking, on an event loop of its own. A broker's fault raises one of KAFKA_FAULTS."""
+
+    def __init__(self, address: Address) -> None:
+        self._address = address
+        self._runner = asyncio.Runner()
+        # It logs each fault that it goes on to raise.
+        logging.getLogger("aiokafka").setLevel(logging.CRITICAL)
+
+    def __enter__(self) -> Self:
+        self._runner.get_loop().set_exception_handler(ignore_kafka_faults)
+        try:
+            self._run(self._start())
+            self.facts = self.describe()
+        except BaseException:
+            self.__exit__()
+            raise
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        with self._runner:
+            for stop in (self._admin.close, self._consumer.stop):
+                with suppress(*KAFKA_FAULTS, asyncio.CancelledError):
+                    self._run(stop())
+
+    def describe(self) -> TopicFacts:
+        if (facts := self._run(describe_topic(self._admin, self._address.topic))) is None:
+            raise PlaypulseError(f"cannot read {self._address}: there is no such topic")
+        return facts
+
+    def ends(self) -> dict[int, int]:
+        """Each partition's end, or its first open transaction."""
+        return _numbered(self._run(self._consumer.end_offsets(self._partitions())))
+
+    def starts(self, since: int | None = None) -> dict[int, int]:
+        """Where each partition begins, or where the events from this time on may begin."""
+        if since is None:
+            return _numbered(self._run(self._consumer.beginning_offsets(self._partitions())))
+        ends, times = self.ends(), dict.fromkeys(self._partitions(), max(since - CLOCK_SKEW, 0))
+        found = _numbered(self._run(self._consumer.offsets_for_times(times)))
+        return {n: min(found[n].offset, end) if found[n] else end for n, end in ends.items()}
+
+    def assign(self, positions: Mapping[int, int]) -> None:
+        """Say which partitions will be read, and from where."""
+        self._run(self._assign(positions))
+
+    def read(self, partition: int, offsets: range) -> Iterator[list[Record]]:
+        """The committed records. Several partitions may be read by turns."""
+        tp, position = TopicPartition(self._address.topic, partition), offsets.start
+        while position < offsets.stop:
+            records, position = self._run(self._fetch(tp, position))
+            yield [record for record in records if record.offset < offsets.stop]
+
+    def _run(self, step: Coroutine[Any, Any, T]) -> T:
+        async def in_time() -> T:
+            async with bounded():
+                return await step
+
+        return self._runner.run(in_time())
+
+    async def _start(self) -> None:
+        brokers = self._address.brokers.split(",")
+        self._admin = AIOKafkaAdminClient(bootstrap_servers=brokers, client_id="playpulse")
+        self._consumer = AIOKafkaConsumer(
+            bootstrap_servers=brokers,
+            client_id="playpulse",
+            isolation_level="read_committed",
+            auto_offset_reset="none",
+            enable_auto_commit=False,
+            fetch_max_wait_ms=50,
+        )
+        await self._admin.start()
+        await self._consumer.start()
+
+    async def _assign(self, positions: Mapping[int, int]) -> None:
+        self._consumer.assign([TopicPartition(self._address.topic, n) for n in positions])
+        for partition, offset in positions.items():
+            self._consumer.seek(TopicPartition(self._address.topic, partition), offset)
+
+    async def _fetch(self, tp: TopicPartition, position: int) -> tuple[list[Record], int]:
+        consumer = self._consumer
+        if await consumer.position(tp) != position:
+            consumer.seek(tp, position)
+        records: list[Record] = []
+        # Markers and compaction leave gaps, so the position can move with no record.
+        while not records and await consumer.position(tp) == position:
+            records = (await consumer.getmany(tp, timeout_ms=50)).get(tp, [])
+        return records, await consumer.position(tp)
+
+    def _partitions(self) -> list[TopicPartition]:
+        return [TopicPartition(self._address.topic, n) for n in range(self.facts.partitions)]
+
+
+def identify(address: Address, destination: Topics) -> str:
+    """Kafka's id of a topic that is to be sent on. It holds whichever broker is named."""
+    try:
+        with TopicReader(address) as reader:
+            if reader.facts.id == destination.facts[destination.events].id:
+                raise SettingsError(f"{address} is the events topic, and cannot be sent to itself")
+            return reader.facts.id
+    except KAFKA_FAULTS as fault:
+        raise unreadable_topic(address, fault) from None
+
+
+def unreadable_topic(address: Address, fault: Exception) -> PlaypulseError:
+    if isinstance(fault, errors.OffsetOutOfRangeError):
+        return PlaypulseError(f"Kafka deleted records of {address} as they were read: try again")
+    return PlaypulseError(f"cannot read {address}: {str(fault) or 'Kafka does not answer'}")
+
+
+def _numbered(answers: Mapping[TopicPartition, T]) -> dict[int, T]:
+    return {tp.partition: answer for tp, answer in sorted(answers.items())}
