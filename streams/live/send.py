@@ -3,15 +3,16 @@
 import asyncio
 import time
 from collections import Counter, defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
 
+import msgspec
 from aiokafka import AIOKafkaProducer
 
 from schemas.errors import PlaypulseError, Rejected
 from schemas.event import Event
-from schemas.event_parser import parse_event
+from schemas.event_parser import check_not_ahead, parse_event
+from sinks.erasure import ErasureList
 from streams.live.producer import (
     KAFKA_FAULTS,
     batches,
@@ -29,13 +30,97 @@ LONGEST_PAUSE_SECONDS = 60
 PATIENCE_SECONDS = 60
 """Long enough for a broker to restart, since a send that gives up can't be resumed."""
 
+_fields = msgspec.json.Decoder(dict[str, msgspec.Raw]).decode
+
 
 @dataclass
 class Sent:
     events: int = 0
+    skipped: int = 0
     rejected: Counter[str] = field(default_factory=Counter)
-    """Records sent to become dead letters, by cause."""
+    """By cause."""
     examples: dict[str, str] = field(default_factory=dict)
+
+    def count_reject(self, origin: str, why: Rejected) -> None:
+        self.rejected[why.cause] += 1
+        self.examples.setdefault(why.cause, f"{origin}: {why}")
+
+    def add(self, more: "Sent") -> None:
+        self.events += more.events
+        self.skipped += more.skipped
+        self.rejected += more.rejected
+        self.examples = more.examples | self.examples
+
+    def summary(self, topics: Topics, rejects: str = "sent as dead letters") -> str:
+        rejected = self.rejected.total()
+        return (
+            f"{self.events + rejected + self.skipped:,} read: {self.events:,} sent to "
+            f"{topics.events}, {rejected:,} {rejects}, {self.skipped:,} skipped"
+        )
+
+    def causes(self) -> str:
+        return "".join(
+            f"\n\n{count:,} rejected: {cause}\n  {self.examples[cause]}"
+            for cause, count in self.rejected.most_common()
+        )
+
+
+class Queue:
+    """Messages that wait to go to the events topic, and a count of all that were added.
+
+    Whatever would bring an erased player back is left out, and counted as skipped.
+    """
+
+    def __init__(self, topics: Topics, erased: ErasureList | None = None) -> None:
+        self._erased = erased or None
+        self.sent = Sent()
+        self._partitions = topics.partitions
+        self._waiting: defaultdict[int, list[Message]] = defaultdict(list)
+
+    def add(self, event: Event, payload: bytes) -> bool:
+        """False if the event was left out."""
+        if self._erased is not None:
+            if self._erased.covers(event):
+                self.sent.skipped += 1
+                return False
+            if self._erased.covers_partner(event):
+                payload = msgspec.json.encode(_fields(payload) | {"partner": None})
+        message = Message(event.server.encode(), payload)
+        self._waiting[partition_of(event.server, self._partitions)].append(message)
+        self.sent.events += 1
+        return True
+
+    def reject(self, raw: bytes, origin: str, why: Rejected) -> None:
+        """A worker will make it a dead letter."""
+        if self._erased is not None and self._erased.mentions(raw):
+            self.sent.skipped += 1
+        else:
+            self._waiting[0].append(unreadable(raw, origin, why))
+            self.sent.count_reject(origin, why)
+
+    def take(self) -> dict[int, list[Message]]:
+        """The waiting messages, by partition."""
+        waiting, self._waiting = self._waiting, defaultdict(list)
+        return waiting
+
+
+async def publish(
+    producer: AIOKafkaProducer, topic: str, messages: Mapping[int, list[Message]]
+) -> None:
+    """Return once Kafka has acknowledged them all."""
+    receipts = [
+        await producer.send_batch(batch, topic, partition=partition)
+        for partition, waiting in messages.items()
+        for batch in batches(producer, waiting)
+    ]
+    await asyncio.gather(*receipts)
+
+
+def nothing_usable(example: str) -> PlaypulseError:
+    return PlaypulseError(
+        f"every record was rejected, so none was sent; for example {example}. "
+        "Is a --mapping missing?"
+    )
 
 
 def require_an_event(spool: Spool) -> None:
@@ -48,73 +133,55 @@ def require_an_event(spool: Spool) -> None:
         except Rejected as why:
             example = example or f"{_origin(spool, record)}: {why}"
     if example:
-        raise PlaypulseError(
-            f"every record was rejected, so none was sent; for example {example}. "
-            "Is a --mapping missing?"
-        )
+        raise nothing_usable(example)
 
 
 async def send(
-    spool: Spool, topics: Topics, speed: float | None, report: Callable[[float], None]
+    spool: Spool,
+    topics: Topics,
+    speed: float | None,
+    report: Callable[[float], None],
+    erased: ErasureList | None = None,
 ) -> Sent:
     """Return once Kafka has acknowledged every record."""
     asyncio.get_running_loop().set_exception_handler(ignore_kafka_faults)
-    publisher = _Publisher(new_producer(topics, enable_idempotence=True), topics.events)
-    sent, pace = Sent(), _Pace(speed) if speed else None
-    total, partitions = sum(log.records for log in spool.logs), topics.partitions
+    producer, queue = new_producer(topics, enable_idempotence=True), Queue(topics, erased)
+    pace = _Pace(speed) if speed else None
+    total, acknowledged = sum(log.records for log in spool.logs), 0
+
+    async def flush(records: int) -> None:
+        nonlocal acknowledged
+        async with asyncio.timeout(PATIENCE_SECONDS):
+            await publish(producer, topics.events, queue.take())
+        acknowledged = records
+        report(records / (total or 1))
+
     try:
         async with bounded():
-            await publisher.producer.start()
-        for number, record in enumerate(spool.records(), 1):
+            await producer.start()
+        for before, record in enumerate(spool.records()):
+            if before % ROUND_RECORDS == 0:
+                await flush(before)
             try:
                 event = _event_of(record)
-            except Rejected as why:
-                origin = _origin(spool, record)
-                sent.rejected[why.cause] += 1
-                sent.examples.setdefault(why.cause, f"{origin}: {why}")
-                message = unreadable(record.raw or record.payload, origin, why)
-                publisher.queued[0].append(message)
-            else:
                 if pace and (due := pace.due(event.ts)) > time.monotonic():
-                    await publisher.flush()
-                    report(number / total)
+                    await flush(before)
                     await asyncio.sleep(due - time.monotonic())
-                message = Message(event.server.encode(), record.payload)
-                publisher.queued[partition_of(event.server, partitions)].append(message)
-                sent.events += 1
-            if number % ROUND_RECORDS == 0:
-                await publisher.flush()
-                report(number / total)
-        await publisher.flush()
+                # A worker would find this too, but its dead letter would hold the mapped bytes.
+                check_not_ahead(event.ts, time.time_ns() // 1_000_000)
+                queue.add(event, record.payload)
+            except Rejected as why:
+                queue.reject(record.raw or record.payload, _origin(spool, record), why)
+        await flush(total)
     except KAFKA_FAULTS as fault:
         raise PlaypulseError(
-            f"Kafka stopped taking records ({fault!r}) after at least {publisher.acknowledged:,} "
+            f"Kafka stopped taking records ({fault!r}) after at least {acknowledged:,} "
             f"of {total:,}. If they are sent again, events without an `id` will count twice"
         ) from None
     finally:
-        await stop_producer(publisher.producer)
-    return sent
-
-
-class _Publisher:
-    def __init__(self, producer: AIOKafkaProducer, topic: str) -> None:
-        self.producer = producer
-        self.queued: defaultdict[int, list[Message]] = defaultdict(list)
-        self.acknowledged = 0
-        self._topic = topic
-
-    async def flush(self) -> None:
-        receipts: list[Any] = []
-        async with asyncio.timeout(PATIENCE_SECONDS):
-            for partition, messages in self.queued.items():
-                for batch in batches(self.producer, messages):
-                    receipt = await self.producer.send_batch(
-                        batch, self._topic, partition=partition
-                    )
-                    receipts.append(receipt)
-            await asyncio.gather(*receipts)
-        self.acknowledged += sum(map(len, self.queued.values()))
-        self.queued.clear()
+        await stop_producer(producer)
+    queue.sent.skipped += sum(log.skipped for log in spool.logs)
+    return queue.sent
 
 
 class _Pace:
