@@ -1,0 +1,1 @@
+"""The HTTP collector: events in by POST, out to the events topic."""

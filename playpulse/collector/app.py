@@ -1,0 +1,90 @@
+"""The collector's routes."""
+
+import asyncio
+import hmac
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+import orjson
+from fastapi import FastAPI, HTTPException, Request, Response
+
+from playpulse.collector.body import read_records
+from playpulse.collector.outlet import Outlet
+from schemas.errors import Rejected
+from schemas.settings.collector import CollectorSettings
+from streams.bridge.translator import Translator
+from streams.live.producer import ignore_kafka_faults
+from streams.live.send import Queue
+from streams.live.topics import Topics
+
+_ACCEPTED, _SKIPPED = {"status": "accepted"}, {"status": "skipped"}
+
+
+def create_app(topics: Topics, translator: Translator, limits: CollectorSettings) -> FastAPI:
+    outlet, in_hand = Outlet(topics, limits.kafka_seconds), asyncio.Semaphore(limits.max_requests)
+
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        asyncio.get_running_loop().set_exception_handler(ignore_kafka_faults)
+        yield
+        await outlet.close()
+
+    app = FastAPI(lifespan=lifespan, openapi_url=None)
+
+    @app.post("/v1/events")
+    async def events(request: Request) -> Response:
+        _admit(request, limits.api_keys)
+        if in_hand.locked():
+            busy = f"{limits.max_requests} requests are in hand: try again"
+            raise HTTPException(429, busy, {"Retry-After": "1"})
+        async with in_hand:
+            queue = Queue(topics)
+            records = await read_records(request, translator.format, limits)
+            results = [_judge(raw, at, translator, queue) for at, raw in enumerate(records, 1)]
+            if not await outlet.put(queue):
+                raise _kafka_is_down("Kafka has not taken the events: send them again")
+        sent = queue.sent
+        counts = {
+            "accepted": sent.events,
+            "rejected": sent.rejected.total(),
+            "skipped": sent.skipped,
+        }
+        return Response(orjson.dumps(counts | {"results": results}), media_type="application/json")
+
+    @app.get("/healthz")
+    async def health() -> Response:
+        if not await outlet.is_up():
+            raise _kafka_is_down("Kafka does not answer")
+        return Response("ok\n", media_type="text/plain")
+
+    return app
+
+
+def _admit(request: Request, keys: tuple[str, ...]) -> None:
+    if not keys:
+        # Any page that the operator has open could otherwise post to their loopback.
+        if "origin" in request.headers:
+            raise HTTPException(403, "a browser may post only with a key: set collector.api_keys")
+        return
+    scheme, _, token = request.headers.get("authorization", "").partition(" ")
+    given = token.strip() if scheme.lower() == "bearer" else request.headers.get("x-api-key", "")
+    if not any(hmac.compare_digest(given.encode("latin-1"), key.encode()) for key in keys):
+        how = "give a key as `Authorization: Bearer KEY` or `X-API-Key: KEY`"
+        raise HTTPException(401, how, {"WWW-Authenticate": "Bearer"})
+
+
+def _judge(raw: bytes, number: int, translator: Translator, queue: Queue) -> dict[str, str]:
+    try:
+        translated = translator.translate(raw)
+    except Rejected as why:
+        queue.reject(raw, f"collector:{number}", why)
+        return {"status": "rejected", "cause": why.cause, "reason": str(why)}
+    if translated is None:
+        queue.sent.skipped += 1
+        return _SKIPPED
+    queue.add(*translated)
+    return _ACCEPTED
+
+
+def _kafka_is_down(message: str) -> HTTPException:
+    return HTTPException(503, message, {"Retry-After": "5"})
