@@ -10,10 +10,12 @@ from processors.idle import IdlePlayers
 from processors.levels.processor import Levels
 from processors.mentoring.processor import Mentoring
 from processors.outages import Outages
+from processors.patch_watch.processor import PatchWatch
 from processors.profiles import Profiles
-from processors.rules import Rules
+from processors.rules.processor import Rules
 from processors.sabaf.processor import Sabaf
 from processors.sessions.processor import Sessions
+from processors.suggestions import Suggestions
 from processors.walls.processor import Walls
 from processors.world import World
 
@@ -27,10 +29,24 @@ def attach_processors(world: World) -> None:
     groups = Groups(world, sessions, levels)
     Mentoring(world, sessions, levels)
     flow = Flow(world, sessions, levels)
-    Enjoyment(world, sessions, levels, flow)
+    suggestions = Suggestions(world, sessions, levels)
+    enjoyment = Enjoyment(world, sessions, levels, flow)
     Sabaf(world, sessions, levels, outages)
-    Forecasts(world, sessions, levels)
-    Walls(world, sessions, levels)
-    Anomalies(world, sessions, levels)
+    forecasts = Forecasts(world, sessions, levels)
+    walls = Walls(world, sessions, levels)
+    anomalies = Anomalies(world, sessions, levels)
     churn = Churn(world, sessions, levels, outages, groups)
-    Rules(world, outages, churn)
+    PatchWatch(world, sessions)
+    Rules(
+        world,
+        outages,
+        sessions=sessions,
+        churn=churn,
+        flow=flow,
+        suggestions=suggestions,
+        enjoyment=enjoyment,
+        forecasts=forecasts,
+        groups=groups,
+        walls=walls,
+        anomalies=anomalies,
+    )

@@ -63,4 +63,7 @@ class Player(msgspec.Struct, gc=False, omit_defaults=True):
     reasons: tuple[str, ...] = ()
     active_elsewhere: tuple[str, ...] = ()
 
-    alerted_at: dict[str, int] | None = None
+    error_at: int = 0
+    failure_streak: int = 0
+    treated_until: int = 0
+    """Until then an experiment may be changing what they do, so churn learns nothing from it."""

@@ -159,10 +159,14 @@ class Churn:
         if trigger == "absence" and self._outages.ongoing:
             return
         lead, seen, absent = self._whereabouts(player, others)
-        if seen == player.last_seen:
-            state.lessons.append(Lesson(now, absent, state.traits))
         if state.days_away <= self._horizon:
             self._scoring.score(player, state, trigger, others, lead, seen, absent)
+        # After the score, which may start a treatment: those it wins back were not safe without.
+        treated = player.treated_until > now or (
+            others and any(other.treated_until > now for other in others)
+        )
+        if seen == player.last_seen and not treated:
+            state.lessons.append(Lesson(now, absent, state.traits))
 
     def _whereabouts(self, player: Player, others: list[Player]) -> tuple[Player, int, float]:
         """Which of the account played last, when, and the days since then without outages."""

@@ -1,5 +1,6 @@
 """Learns survey answers from play, and estimates them for players who were never asked."""
 
+from collections.abc import Callable
 from typing import get_args
 
 from online_models.ordinal_ridge import OrdinalRidge
@@ -24,6 +25,8 @@ MOTIVATIONS_KEPT = 64
 
 class Enjoyment:
     def __init__(self, world: World, sessions: Sessions, levels: Levels, flow: Flow) -> None:
+        self.scored: list[Callable[[Player], None]] = []
+        """A player's expected `fun` and `quit` are new."""
         self._world = world
         self._min_answers = world.settings.enjoyment.min_answers
         self._combat_kinds = levels.combat_kinds
@@ -127,6 +130,8 @@ class Enjoyment:
                 version=player.version,
             )
         )
+        for notify in self.scored:
+            notify(player)
 
     def _behaviour(self, player: Player, now: int) -> Features:
         names = self._survey.count_names

@@ -1,6 +1,7 @@
 """Settles group tasks in the order of their ends, and shows the open ones meanwhile."""
 
 from collections import Counter, defaultdict
+from collections.abc import Callable
 from heapq import nsmallest
 
 import msgspec
@@ -30,6 +31,8 @@ class Settled(msgspec.Struct):
 
 class Groups:
     def __init__(self, world: World, sessions: Sessions, levels: Levels) -> None:
+        self.settled: list[Callable[[GroupTaskRow], None]] = []
+        """A task is final. Its row holds what was predicted for its group."""
         self._world = world
         self._enabled = world.settings.groups.enabled
         self._gathering = Gathering(world, sessions.idle, self._make_room, self._credit_levels)
@@ -86,6 +89,9 @@ class Groups:
         scored = [score(task, record, False, version) for task in tasks]
         self._scoring.learn(scored)
         world.output.rows[GroupTaskRow] += [row for row, _ in scored]
+        for notify in self.settled:
+            for row, _ in scored:
+                notify(row)
         for task in tasks:
             if not task.credited:
                 self._credit_levels(task)

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 import msgspec
 
 from schemas.fields import doc
-from schemas.settings.alerts import DEFAULT_RULES, AlertSettings, OutageSettings, Rule
+from schemas.settings.alerts import AlertSettings, OutageSettings
 from schemas.settings.churn import ChurnSettings
 from schemas.settings.collector import CollectorSettings
 from schemas.settings.delivery import DeliverySettings
@@ -14,8 +14,10 @@ from schemas.settings.forecasts import ForecastSettings, WallSettings
 from schemas.settings.game import DaySettings, EventSettings, MoneySettings, SessionSettings
 from schemas.settings.groups import GroupSettings, MentoringSettings
 from schemas.settings.kafka import KafkaSettings
+from schemas.settings.patch_watch import PatchWatchSettings
 from schemas.settings.replay import ReplaySettings
 from schemas.settings.retention import RetentionSettings
+from schemas.settings.rules import DEFAULT_RULES, Rule, check_names
 from schemas.settings.sabaf import SabafSettings
 from schemas.settings.section import Section
 from schemas.settings.segments import AnomalySettings, ClusterSettings
@@ -40,10 +42,14 @@ class Analysis(Section, frozen=True):
     walls: WallSettings = msgspec.field(default_factory=WallSettings)
     anomalies: AnomalySettings = msgspec.field(default_factory=AnomalySettings)
     churn: ChurnSettings = msgspec.field(default_factory=ChurnSettings)
+    patch_watch: PatchWatchSettings = PatchWatchSettings()
     alerts: AlertSettings = AlertSettings()
     rules: Annotated[dict[str, Rule], doc("Alert rules by name")] = msgspec.field(
         default_factory=DEFAULT_RULES.copy
     )
+
+    def __post_init__(self) -> None:
+        check_names(self.rules)
 
 
 class Settings(Analysis, frozen=True):

@@ -23,14 +23,16 @@ def load_settings(
     file: Path | None = None,
     environment: Mapping[str, str] | None = None,
     assignments: Iterable[str] = (),
+    overlay: Path | None = None,
 ) -> Settings:
-    """
+    """`overlay` is a second file, which overrides the first.
+
     >>> load_settings(assignments=["churn.horizon_days=7"]).churn.horizon_days
     7
     """
     tree = msgspec.to_builtins(Settings())
-    if file is not None:
-        _merge(tree, read_toml(file), inspect.type_info(Settings), (), str(file))
+    for path in filter(None, (file, overlay)):
+        _merge(tree, read_toml(path), inspect.type_info(Settings), (), str(path))
     variables = {variable_name(name): name for name, _ in all_settings()}
     for variable, text in sorted((environment or {}).items()):
         if variable.startswith(PREFIX) and variable not in NOT_SETTINGS:
@@ -118,11 +120,11 @@ def _check(tree: dict[str, Any], source: str) -> None:
     try:
         msgspec.convert(tree, Settings)
     except msgspec.ValidationError as error:
-        problem, _, place = str(error).partition(" - at ")
+        problem, _, place = str(error).partition(" - at `")
         name = re.sub(r".*\$\.?|`", "", place)
         if "[...]" in name:
             name = name.replace("[...]", "." + _faulty_entry(tree, name.partition("[...]")[0]), 1)
-        raise SettingsError(f"{source}: setting {name}: {problem}") from None
+        raise SettingsError(f"{source}: setting {name and name + ': '}{problem}") from None
 
 
 def _faulty_entry(tree: dict[str, Any], table: str) -> str:

@@ -8,7 +8,7 @@ EVERY_RISK = ("rules.high_churn_risk.min_risk=0", "rules.high_churn_risk.cooldow
 
 
 def operator_alerts(run):
-    return run.rows("alerts", audience="operator")
+    return run.rows("alerts", audience="operator", player=None)
 
 
 def test_a_phones_upload_of_yesterdays_play_cancels_the_label():

@@ -1,0 +1,1 @@
+"""Whether a rule helps: its measured effect, and its backtest on a log."""

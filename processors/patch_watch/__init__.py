@@ -1,0 +1,1 @@
+"""Patch watch: warns of a build or a platform that has gone wrong."""

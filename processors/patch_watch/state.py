@@ -1,0 +1,96 @@
+"""What is remembered of each build on each platform."""
+
+from typing import Literal
+
+import msgspec
+
+Cohort = tuple[str | None, str | None]
+"""A build and a platform."""
+Signal = Literal["failures", "errors", "purchases", "session_starts"]
+
+UNCAPPED = 3
+"""A party or player counts at most as often as the third most frequent one, or this often."""
+
+
+class Totals(msgspec.Struct, gc=False, array_like=True):
+    attempts: float = 0.0
+    played: float = 0.0
+    session_starts: float = 0.0
+    failures: float = 0.0
+    errors: float = 0.0
+    purchases: float = 0.0
+    watched: float = 0.0
+    """Like `played`, in milliseconds: how long the feed was up."""
+
+    def add(self, more: "Totals", keep: float = 1.0) -> None:
+        self.attempts = self.attempts * keep + more.attempts
+        self.played = self.played * keep + more.played
+        self.session_starts = self.session_starts * keep + more.session_starts
+        self.failures = self.failures * keep + more.failures
+        self.errors = self.errors * keep + more.errors
+        self.purchases = self.purchases * keep + more.purchases
+        self.watched = self.watched * keep + more.watched
+
+
+class Tally(msgspec.Struct, gc=False):
+    """A cohort in the step that is under way."""
+
+    attempts: int = 0
+    played: int = 0
+    session_starts: int = 0
+    purchases: int = 0
+    errors: int = 0
+    failures: dict[str, int] = {}
+    """By party or player, so that one who is stuck can't pass for a bad patch."""
+
+
+class Past(msgspec.Struct, gc=False):
+    """A cohort's earlier steps, fading over a day."""
+
+    first_seen: int
+    last_seen: int
+    follows: Cohort | None
+    """The build that most of its platform was on when it appeared."""
+    totals: Totals = msgspec.field(default_factory=Totals)
+    warned: dict[Signal, int] = {}
+
+
+class Run(msgspec.Struct, gc=False):
+    """The steps since the evidence of a departure was last nil."""
+
+    since: int
+    evidence: float = 0.0
+    observed: float = 0.0
+    before: float | None = 0.0
+    usual: float | None = 0.0
+    """What each reference expected; None if it was missing for part of the run."""
+
+
+class Platform(msgspec.Struct, gc=False):
+    hours: dict[int, Totals] = {}
+    """The last week's, by their number from 1970."""
+    warned_at: int = 0
+    """Of its session starts."""
+
+
+class Watch(msgspec.Struct):
+    began: int = 0
+    """When the step in hand did; 0 while the feed is silent."""
+    length: int = 0
+    tallies: dict[Cohort, Tally] = {}
+    cohorts: dict[Cohort, Past] = {}
+    runs: dict[tuple[Signal, str | None, str | None], Run] = {}
+    """By signal, build and platform, where None stands for all."""
+
+
+def capped(by_source: dict[str, int]) -> list[int]:
+    """The counts, largest first, with those of the two most frequent sources cut down.
+
+    >>> capped({"stuck": 90, "a": 1, "b": 2})
+    [3, 2, 1]
+    """
+    counts = sorted(by_source.values(), reverse=True)
+    if counts and counts[0] > UNCAPPED:
+        cap = max(counts[2] if len(counts) > 2 else 0, UNCAPPED)
+        counts[:2] = [min(count, cap) for count in counts[:2]]
+    return counts

@@ -1,0 +1,183 @@
+"""What stands between a trigger and an alert. Both arms of an experiment pass the same gates."""
+
+from collections.abc import Callable
+from datetime import timedelta
+from zoneinfo import ZoneInfo
+
+import msgspec
+from xxhash import xxh3_64_intdigest
+
+from processors.alerts import Details, draft_alert, file_alert
+from processors.outages import Outages
+from processors.player import Player
+from processors.rules.conditions import Test, to_test
+from processors.world import World
+from schemas.conditions import parse_condition
+from schemas.settings.rules import Rule
+from schemas.tables.alerts import Alert
+from schemas.tables.experiments import ExperimentRow
+from schemas.time import DAY, to_datetime, to_millis
+
+Explanation = Callable[[], tuple[list[str], Details | None]]
+"""Gives an alert's reasons and details. Most triggers stop at a gate, and never need them."""
+
+
+class History(msgspec.Struct, gc=False, array_like=True):
+    """The alerts about one person, or one wall."""
+
+    newest: dict[str, int] = {}
+    """By rule."""
+    recent: list[int] = []
+    """The times of those that count toward the cap."""
+    player: str | None = None
+    """The character of the newest. The history is forgotten with them."""
+
+
+class Ledger(msgspec.Struct, gc=False):
+    day: int = 0
+    spent: int = 0
+    experiment: str | None = None
+
+
+class ReadyRule:
+    """A rule, with all worked out that is the same for each alert."""
+
+    def __init__(self, name: str, rule: Rule, world: World) -> None:
+        self.name = name
+        self.settings = rule
+        self.test: Test | None = None
+        if rule.when.strip():
+            self.test = to_test(parse_condition(rule.when), world)
+        # Two alerts at one moment would share their id.
+        self.cooldown = max(round(rule.cooldown_days * DAY), 1)
+        self.quiet = rule.quiet_minutes()
+        self.payload = msgspec.json.encode(rule.payload, order="sorted").decode()
+        self.experiment = rule.experiment(name)
+        self.capped = not rule.for_operators
+
+    def holds_out(self, person: str) -> bool:
+        draw = xxh3_64_intdigest(f"{self.experiment} {person}".encode()) / 2**64
+        return draw < self.settings.holdout
+
+
+class Gates:
+    def __init__(self, world: World, outages: Outages) -> None:
+        settings = world.settings
+        self._world = world
+        self._outages = outages
+        self._cap = settings.alerts.max_per_person
+        self._cap_window = round(settings.alerts.cap_days * DAY)
+        self._zone = ZoneInfo(settings.day.timezone)
+        self._shared = {name.casefold() for name in settings.events.placeholder_players}
+        self._histories = world.state.keyed("rules/histories", History)
+        self._ledgers = world.state.keyed("rules/ledgers", Ledger)
+        world.forgetting.append(self._forget)
+
+    def person(self, player: Player) -> str:
+        """Their account, which is the same on every server; else the character."""
+        account = self._account(player)
+        return f"account {account}" if account else self._character(player)
+
+    def admits(self, rule: ReadyRule, player: Player, subject: str) -> bool:
+        """The gates that depend on whom the alert is about."""
+        now = self._world.clock.now
+        if (history := self._histories.items.get(subject)) is not None:
+            if now - history.newest.get(rule.name, -rule.cooldown) < rule.cooldown:
+                return False
+            recent = history.recent
+            full = len(recent) >= self._cap and now - recent[-self._cap] < self._cap_window
+            if full and rule.capped:
+                return False
+        return (rule.test is None or rule.test(player)) and not self._outages.ongoing
+
+    def quiet_until(self, rule: ReadyRule) -> int | None:
+        """When the rule's quiet hours end, if they are on."""
+        if rule.quiet is None:
+            return None
+        start, end = rule.quiet
+        now = self._world.now
+        local = to_datetime(now).astimezone(self._zone).replace(second=0, microsecond=0)
+        minute, day = local.hour * 60 + local.minute, 24 * 60
+        if (minute - start) % day >= (end - start) % day:
+            return None
+        ends = local + timedelta(minutes=(end - minute) % day)
+        # When clocks go back, the end may be in an hour that comes twice.
+        return to_millis(ends.replace(fold=local.fold))
+
+    def issue(
+        self, rule: ReadyRule, player: Player | None, subject: str, explain: Explanation
+    ) -> None:
+        """Raise an alert that the other gates have let through, if the budget allows."""
+        world, settings = self._world, rule.settings
+        ledger, today = self._ledgers.items.get(rule.name, Ledger()), world.calendar.day(world.now)
+        spent = ledger.spent if ledger.day == today else 0
+        if settings.daily_budget is not None and spent >= settings.daily_budget:
+            return
+        reasons, details = explain()
+        alert = draft_alert(world, rule.name, reasons, player, subject, details)
+        alert.audience = "operator" if settings.for_operators else "player"
+        alert.account = self._account(player) if player else None
+        alert.action, alert.payload = settings.action or None, rule.payload
+        if alert.status != "expired":
+            self._ledgers.put(rule.name, Ledger(today, spent + 1, rule.experiment))
+            self._remember(rule, subject, player)
+            if settings.shadow:
+                alert.status = "shadow"
+            elif player is not None and rule.experiment is not None:
+                if ledger.experiment != rule.experiment:
+                    self._start(rule, rule.experiment)
+                self._enrol(rule, alert, player, subject)
+        file_alert(world, alert)
+
+    def mark_treated(self, player: Player, until: int) -> None:
+        player.treated_until = max(player.treated_until, until)
+        self._world.players.touch(player.id)
+
+    def _character(self, player: Player) -> str:
+        return f"player {self._world.server} {player.id}"
+
+    def _account(self, player: Player) -> str | None:
+        account = player.account
+        if account is None:
+            return None
+        name = account.strip().casefold()
+        return None if (name if name.strip("0-") else "0") in self._shared else account
+
+    def _remember(self, rule: ReadyRule, subject: str, player: Player | None) -> None:
+        now, rules = self._world.now, self._world.settings.rules
+        history = self._histories.items.get(subject, History())
+        newest = {name: at for name, at in history.newest.items() if name in rules}
+        recent = [at for at in history.recent if now - at < self._cap_window]
+        if rule.capped and not rule.settings.shadow:
+            recent.append(now)
+        self._histories.put(
+            subject, History(newest | {rule.name: now}, recent, player.id if player else None)
+        )
+
+    def _forget(self, player: Player) -> None:
+        for subject in (self.person(player), self._character(player)):
+            if self._histories.items.get(subject, History()).player == player.id:
+                self._histories.remove(subject)
+
+    def _start(self, rule: ReadyRule, experiment: str) -> None:
+        world = self._world
+        world.emit(
+            ExperimentRow(
+                server=world.server,
+                id=experiment,
+                rule=rule.name,
+                started=world.now,
+                holdout=rule.settings.holdout,
+                window_days=rule.settings.window_days,
+                definition=msgspec.json.encode(rule.settings.edits(), order="sorted").decode(),
+                version=world.clock.step,
+            )
+        )
+
+    def _enrol(self, rule: ReadyRule, alert: Alert, player: Player, person: str) -> None:
+        alert.experiment = rule.experiment
+        if rule.holds_out(person):
+            alert.arm = alert.status = "held_out"
+        else:
+            alert.arm = "treated"
+            self.mark_treated(player, alert.at + round(rule.settings.window_days * DAY))
