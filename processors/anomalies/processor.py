@@ -5,7 +5,7 @@ from math import exp, hypot, log
 
 from online_models.robust_scores import RobustScores
 from processors.anomalies.signs import SIGNS, level_band, logit, repetition
-from processors.anomalies.state import AnomalyState, Flags
+from processors.anomalies.state import AnomalyState, Lessons
 from processors.levels.processor import Levels
 from processors.levels.stay import Stay
 from processors.player import Player
@@ -13,6 +13,7 @@ from processors.sessions.processor import Sessions
 from processors.sessions.session import Session
 from processors.world import World
 from schemas.tables.anomalies import AnomalyRow
+from schemas.tables.models import ModelRow
 from schemas.time import DAY, HOUR, MINUTE
 
 LONGEST_STRETCH = 3 * HOUR
@@ -36,7 +37,7 @@ class Anomalies:
         # A class's members vary about as much as everyone does: only its centre may excuse them.
         self._classes = world.state.model("anomalies/classes", lambda: RobustScores(least_spread=1))
         self._peers.examples = self._classes.examples = settings.peers
-        self._flags = world.state.single("anomalies/flags", Flags)
+        self._lessons = world.state.single("anomalies/lessons", Lessons)
         self._lasting = world.timers.add("anomalies", self._on_lasting, per_player=True)
         if settings.enabled:
             sessions.opened.append(self._on_open)
@@ -93,9 +94,20 @@ class Anomalies:
         if session.end - state.taught_at >= DAY:
             state.taught_at = session.end
             self._classes.learn_one(among_peers)
-            self._flags.share += (state.flagged - self._flags.share) / FLAG_MEMORY
-            if not state.flagged or self._flags.share > NEW_NORMAL:
-                self._peers.learn_one({keys[sign]: value for sign, value in values.items()})
+            self._learn({keys[sign]: value for sign, value in values.items()}, state.flagged)
+
+    def _learn(self, values: dict[str, float], flagged: bool) -> None:
+        world, lessons = self._world, self._lessons
+        lessons.flagged += (flagged - lessons.flagged) / FLAG_MEMORY
+        if not flagged or lessons.flagged > NEW_NORMAL:
+            self._peers.learn_one(values)
+            lessons.count += 1
+        if world.now - lessons.reported_at >= DAY:
+            lessons.reported_at = world.now
+            ready = lessons.count >= self._settings.peers
+            usual = {name: centre for name, (_, centre, _) in self._peers.estimates.items()}
+            about = (world.server, "anomalies", world.now, lessons.count)
+            world.emit(ModelRow(*about, ready, usual, world.clock.step))
 
     def _measure(
         self, player: Player, state: AnomalyState, session: Session, millis: int

@@ -20,6 +20,10 @@ class AnomalyState(msgspec.Struct, gc=False, omit_defaults=True):
     taught_at: int = 0
 
 
-class Flags(msgspec.Struct):
-    share: float = 0.0
-    """Of the players who were scored lately, each once a day."""
+class Lessons(msgspec.Struct):
+    """What the peers have been taught, by each player once a day."""
+
+    count: int = 0
+    flagged: float = 0.0
+    """The share of the latest of those players who were flagged."""
+    reported_at: int = 0

@@ -96,7 +96,8 @@ def test_restarts_change_nothing():
     for start in range(0, len(events), 701):
         cut.feed(events[start : start + 701]).restart()
     assert whole.rows("anomalies", flagged=True)
-    assert cut.rows("anomalies") == whole.rows("anomalies")
+    assert whole.row("models", model="anomalies")["ready"]
+    assert cut.tables() == whole.tables()
 
 
 def test_scores_are_standard_for_normal_values_with_outliers_among_them():

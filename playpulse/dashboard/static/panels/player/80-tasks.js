@@ -1,0 +1,3 @@
+import { playerAlone, taskAdvice } from "../../lib/advice.js";
+
+export default taskAdvice(playerAlone, "What served each aim for players near their level.");

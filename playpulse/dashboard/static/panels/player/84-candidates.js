@@ -1,0 +1,3 @@
+import { candidateAdvice, playerAlone } from "../../lib/advice.js";
+
+export default candidateAdvice(playerAlone, 6);
