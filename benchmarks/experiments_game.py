@@ -39,7 +39,7 @@ class Game:
 
     def play(self) -> Engine:
         chance = random.Random(self.seed)
-        visits = {f"{self.seed}-{n}": self._visits(chance) for n in range(self.people)}
+        visits = {f"a{self.seed}-{n}": self._visits(chance) for n in range(self.people)}
         queue = [(at, who, _price(chance)) for who, times in visits.items() for at in times]
         heapq.heapify(queue)
         engine, end = Engine(self._settings()), START + self.days * DAY

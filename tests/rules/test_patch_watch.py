@@ -73,7 +73,7 @@ def test_a_platform_that_cannot_log_in_is_reported_but_a_silent_feed_is_not():
     game.now += 180 * MINUTE
     assert game.play(engine, 60) == []
     game.logins, game.only_on = 0, "pc"
-    found = figures(game.play(engine, 45))
+    found = figures(game.play(engine, 70))
     assert (found["signal"], found["platform"]) == ("session_starts", "pc")
     assert found["observed"] < found["expected_usual"] / 3
 
