@@ -8,7 +8,9 @@ from dataclasses import dataclass, field
 from yarl import URL
 
 from schemas.errors import SettingsError
-from schemas.settings.delivery import DeliverySettings, Endpoint
+from schemas.settings import Settings
+from schemas.settings.delivery import Endpoint
+from schemas.settings.rules import MONITORS
 
 LEAST_KEY_BYTES = 24
 MAKE_A_SECRET = 'make one with: echo "whsec_$(openssl rand -base64 32)"'
@@ -41,12 +43,16 @@ class Target:
         return headers
 
 
-def find_targets(delivery: DeliverySettings, environment: Mapping[str, str]) -> list[Target]:
+def find_targets(settings: Settings, environment: Mapping[str, str]) -> list[Target]:
     """The enabled endpoints, or a SettingsError that says what is wrong with one."""
-    targets = []
-    for name, endpoint in delivery.endpoints.items():
+    targets, rules = [], sorted([*settings.rules, *MONITORS])
+    for name, endpoint in settings.delivery.endpoints.items():
         if endpoint.enabled:
             place = f"delivery.endpoints.{name}"
+            if unknown := [rule for rule in endpoint.rules if rule not in rules]:
+                raise SettingsError(
+                    f"{place}.rules names {unknown[0]!r}, which is none of {', '.join(rules)}"
+                )
             url = _url(*_look_up(f"{place}.url", endpoint.url, endpoint.url_env, environment))
             secret, source = _look_up(
                 f"{place}.secret", endpoint.secret, endpoint.secret_env, environment

@@ -13,7 +13,6 @@ from sinks.location import is_server
 from sinks.retention import apply_retention
 from sinks.store import Store, open_store
 from sinks.webhooks.target import find_targets
-from streams.delivery.agent import enrol_all
 from streams.live import seams
 from streams.live.topics import Topics, open_topics
 
@@ -31,7 +30,7 @@ def run_worker(settings: Settings, *, replace: bool, accept_loss: bool) -> None:
             "kafka.stall_seconds must be at least 4 times kafka.tick_seconds, "
             "since ticks are the only progress of a quiet partition"
         )
-    targets = find_targets(settings.delivery, os.environ)
+    targets = find_targets(settings, os.environ)
     # It logs each fault that it goes on to raise.
     logging.getLogger("aiokafka").setLevel(logging.CRITICAL)
     topics = asyncio.run(open_topics(settings))
@@ -39,11 +38,12 @@ def run_worker(settings: Settings, *, replace: bool, accept_loss: bool) -> None:
     store = open_store(settings.store)
     _claim(store, topics, replace)
     apply_retention(store, settings.retention)
-    asyncio.run(enrol_all(topics, targets))
 
     # The models take seconds to import, which a refusal need not wait for.
+    from streams.delivery.agent import enrol_all
     from streams.live.worker import Worker
 
+    asyncio.run(enrol_all(topics, targets))
     asyncio.run(Worker(settings, topics, store, targets, accept_loss).run())
 
 

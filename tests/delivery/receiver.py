@@ -1,4 +1,4 @@
-"""A webhook receiver on loopback, whose answers a test scripts."""
+"""A webhook receiver on loopback, whose answers a test scripts, and an alert to send it."""
 
 import base64
 import threading
@@ -7,8 +7,18 @@ from collections import defaultdict
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import NamedTuple
 
+import orjson
+
+from schemas.time import to_text
+
 SECRET = "whsec_" + base64.b64encode(b"a key that is for the tests alone").decode()
 HANG = "hang"
+
+
+def alert(id="a1", lasts=60, **fields):
+    expires = to_text(round((time.time() + lasts) * 1000))
+    base = {"id": id, "expires": expires, "audience": "player", "rule": "streak", "server": "guk"}
+    return orjson.dumps(base | fields)
 
 
 class Request(NamedTuple):

@@ -18,14 +18,14 @@ def settings_of(**keys):
 def test_secrets_come_from_the_environment_as_they_were_pasted():
     settings = settings_of(url_env="HOOK", secret_env="KEY")
     unpadded = SECRET.removeprefix("whsec_").rstrip("=")
-    (target,) = find_targets(settings.delivery, {"HOOK": f" {URL}\r\n", "KEY": f"{unpadded}\n"})
+    (target,) = find_targets(settings, {"HOOK": f" {URL}\r\n", "KEY": f"{unpadded}\n"})
     assert str(target.url) == URL
     assert target.keys == (b"a key that is for the tests alone",)
 
 
 def test_secrets_are_in_no_repr_and_no_settings_record():
     settings = settings_of(url=URL, secret=SECRET)
-    shown = repr((settings, find_targets(settings.delivery, {})))
+    shown = repr((settings, find_targets(settings, {})))
     shown += msgspec.json.encode(settings.analysis()).decode()
     assert not [secret for secret in ("T0KEN", SECRET[6:], "tests alone") if secret in shown]
 
@@ -42,16 +42,17 @@ def test_secrets_are_in_no_repr_and_no_settings_record():
         ({"url": URL, "secret_env": "KEY"}, "KEY, which is not set"),
         ({"url_env": URL}, "game.url_env: Expected `str` matching"),
         ({"url": URL, "url_env": "HOOK"}, "both given"),
+        ({"url": URL, "rules": "high_churn"}, "'high_churn', which is none of .*high_churn_risk"),
     ],
 )
 def test_a_mistake_is_named_and_not_quoted(keys, message):
     with pytest.raises(SettingsError, match=message) as refusal:
-        find_targets(settings_of(**keys).delivery, {})
+        find_targets(settings_of(**keys), {})
     assert "T0KEN" not in str(refusal.value)
 
 
 def test_a_disabled_endpoint_needs_no_secrets():
-    assert find_targets(settings_of(enabled=False, url_env="HOOK").delivery, {}) == []
+    assert find_targets(settings_of(enabled=False, url_env="HOOK"), {}) == []
 
 
 @pytest.mark.parametrize(
@@ -64,6 +65,6 @@ def test_a_disabled_endpoint_needs_no_secrets():
     ],
 )
 def test_filters(keys, taken):
-    (target,) = find_targets(settings_of(url=URL, secret=SECRET, **keys).delivery, {})
+    (target,) = find_targets(settings_of(url=URL, secret=SECRET, **keys), {})
     alerts = [("player", "high_churn_risk"), ("operator", "outage")]
     assert [rule for audience, rule in alerts if target.takes(audience, rule)] == taken

@@ -2,7 +2,6 @@
 
 import asyncio
 import socket
-import time
 from email.utils import formatdate
 from itertools import pairwise
 
@@ -10,14 +9,14 @@ import orjson
 import pytest
 from standardwebhooks import Webhook, WebhookVerificationError
 
+from schemas.settings import Settings
 from schemas.settings.delivery import DeliverySettings, Endpoint
-from schemas.time import to_text
 from sinks.webhooks.notice import read_notice
 from sinks.webhooks.request import backoff, new_session, retry_after
 from sinks.webhooks.target import find_targets
 from streams.delivery.sender import Sender
 from streams.live.switch import Position
-from tests.delivery.receiver import HANG, SECRET
+from tests.delivery.receiver import HANG, SECRET, alert
 
 OTHER_SECRET = "whsec_" + "QUJD" * 8
 
@@ -32,16 +31,10 @@ class SetSwitch:
         return self._positions.pop(0) if len(self._positions) > 1 else self._positions[0]
 
 
-def alert(id="a1", lasts=60, **fields):
-    expires = to_text(round((time.time() + lasts) * 1000))
-    base = {"id": id, "expires": expires, "audience": "player", "rule": "streak", "server": "guk"}
-    return orjson.dumps(base | fields)
-
-
 def send(url, *alerts, switch=None, **settings):
     """The rows that are recorded while all these alerts are sent at once."""
     endpoint = Endpoint(**{"url": url, "secret": SECRET, "retry_seconds": 0.02} | settings)
-    (target,) = find_targets(DeliverySettings(endpoints={"game": endpoint}), {})
+    (target,) = find_targets(Settings(delivery=DeliverySettings(endpoints={"game": endpoint})), {})
     rows = []
 
     async def run():

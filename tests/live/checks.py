@@ -26,8 +26,8 @@ def event(player, **fields):
     return orjson.dumps({"ts": time.time(), "player": player, **fields})
 
 
-def produce(live, values, key=None, compression=None, **options):
-    """Write to the events topic as a game's own client would."""
+def produce(live, values, key=None, compression=None, to="events", **options):
+    """Write to a topic as a game's own client would."""
 
     async def run():
         async with AIOKafkaProducer(
@@ -36,7 +36,7 @@ def produce(live, values, key=None, compression=None, **options):
             sent = [await producer.send(topic, value, key, **options) for value in values]
             await asyncio.gather(*sent)
 
-    topic = live.topics().events
+    topic = getattr(live.topics(), to)
     asyncio.run(run())
 
 
@@ -102,7 +102,8 @@ def assert_equals_the_topic_as_logged(live):
 
 
 def assert_same_tables(live, other_store, but="nothing"):
-    for table in all_tables():
+    # An endpoint's answers are no part of the log.
+    for table in (table for table in all_tables() if table.name != "deliveries"):
         key = ", ".join(f"`{column}`" for column in table.key)
         sql = f"SELECT * EXCEPT {but} FROM {table.name} ORDER BY {key}"
         assert_same_rows(live, other_store, sql)

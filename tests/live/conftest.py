@@ -2,6 +2,8 @@ import pytest
 
 from playpulse.simulator import Game, Scenario
 from scripts.deployment import Deployment
+from tests.delivery.receiver import SECRET, Receiver
+from tests.delivery.streaks import endpoint
 
 # The simulator's three worlds fall on partitions 1, 2 and 4 of five, so two workers share them.
 QUICK = [
@@ -16,6 +18,14 @@ QUICK = [
 def live(kafka, clickhouse_url, tmp_path):
     with Deployment(kafka, clickhouse_url, tmp_path, QUICK) as deployment:
         yield deployment
+
+
+@pytest.fixture
+def receiver(live):
+    """The workers deliver to its path `game`."""
+    with Receiver() as server:
+        live.settings += endpoint("game", url=server.url("game"), secret=SECRET)
+        yield server
 
 
 @pytest.fixture(scope="session")

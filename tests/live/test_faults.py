@@ -4,6 +4,7 @@ import signal
 
 import pytest
 
+from tests.delivery.receiver import alert
 from tests.live.checks import (
     MANY_ALERTS,
     assert_each_alert_was_published_once,
@@ -43,7 +44,7 @@ def single(live):
     return live
 
 
-def test_a_rebalance_keeps_memory_and_a_zombie_changes_nothing(live, game):
+def test_a_rebalance_keeps_memory_and_a_zombie_changes_nothing(live, game, receiver):
     live.settings += MANY_ALERTS
     half = len(game) // 2
     zombie = live.start_worker()
@@ -62,6 +63,9 @@ def test_a_rebalance_keeps_memory_and_a_zombie_changes_nothing(live, game):
 
     live.wait_for(lambda: zombie.metric("playpulse_loads_total", state="restored"))
     live.wait_until_saved()
+    published = {message["id"] for message in messages(live, "alerts")}
+    live.wait_for(lambda: count(live, "deliveries WHERE status = 'delivered'") >= len(published))
+    assert set(receiver.ids("game")) == published
     assert [worker.stop() for worker in live.workers] == [0, 0]
     assert "Traceback" not in zombie.log
     assert count(live, "events") == len(game)
@@ -105,7 +109,7 @@ def test_a_stuck_worker_turns_red_and_exits(single, fault):
 
 
 def test_while_clickhouse_is_down_messages_flow_until_the_buffer_is_full(
-    single, clickhouse_process
+    single, clickhouse_process, receiver
 ):
     worker = single.start_worker("--set", "kafka.buffer_rows=100")
     single.wait_for(worker.ready)
@@ -117,6 +121,8 @@ def test_while_clickhouse_is_down_messages_flow_until_the_buffer_is_full(
         single.wait_for(lambda: worker.metric("playpulse_insert_failures_total") >= 4)
         produce(single, [b"junk"])
         single.wait_for(lambda: messages(single, "dead-letters"))
+        produce(single, [alert("meanwhile")], to="alerts")
+        single.wait_for(lambda: receiver.ids("game"))
 
         for _ in range(3):
             produce(single, [event(f"p{n}") for n in range(200)])
@@ -133,9 +139,10 @@ def test_while_clickhouse_is_down_messages_flow_until_the_buffer_is_full(
         clickhouse_process.start()
     single.wait_until_saved()
     assert count(single, "events") == 802
+    single.wait_for(lambda: count(single, "deliveries"))
 
 
-def test_a_worker_outlives_a_broker_restart_and_stops_without_one(single, kafka_process):
+def test_a_worker_outlives_a_broker_restart_and_stops_without_one(single, kafka_process, receiver):
     worker = single.start_worker(fault="import streams.live.worker as w; w.STOP_SECONDS = 3")
     produce(single, [event("a"), b"junk"])
     single.wait_until_saved()
@@ -144,6 +151,9 @@ def test_a_worker_outlives_a_broker_restart_and_stops_without_one(single, kafka_
     produce(single, [event("b"), b"junk"])
     single.wait_until_saved()
     assert count(single, "events") == len(messages(single, "dead-letters")) == 2
+    produce(single, [b"no alert", alert("afterwards", lasts=600)], to="alerts")
+    single.wait_for(lambda: count(single, "deliveries") and count(single, "dead_letters") == 3)
+    assert set(receiver.ids("game")) == {"afterwards"}
 
     kafka_process.kill()
     try:
