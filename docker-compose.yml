@@ -1,6 +1,28 @@
-# One machine's playpulse: `docker compose up --detach --scale worker=2`. See docs/live.md.
-# Ports are on loopback only: Kafka here has no authentication, and ClickHouse a default password.
+# One machine's playpulse: `docker compose up --detach --scale worker=2`. See docs/deploy.md.
+# Ports are on loopback only: nothing here speaks TLS, and Kafka and Prometheus ask for no password.
 name: playpulse
+
+x-playpulse: &playpulse
+  build: .
+  restart: unless-stopped
+  volumes:
+    - ./deploy/playpulse.toml:/etc/playpulse.toml:ro
+  depends_on:
+    kafka:
+      condition: service_healthy
+    clickhouse:
+      condition: service_healthy
+
+x-settings: &settings
+  PLAYPULSE_BROKER: kafka:19092
+  PLAYPULSE_STORE: clickhouse://playpulse:${CLICKHOUSE_PASSWORD:-}@clickhouse:9000/playpulse
+  PLAYPULSE_CONFIG: /etc/playpulse.toml
+  PLAYPULSE_WEB_HOST: 0.0.0.0
+
+x-checks: &checks
+  interval: 10s
+  timeout: 5s
+  start_period: 30s
 
 services:
   kafka:
@@ -37,12 +59,13 @@ services:
     restart: unless-stopped
     environment:
       CLICKHOUSE_USER: playpulse
-      CLICKHOUSE_PASSWORD: ${CLICKHOUSE_PASSWORD:-playpulse}
+      CLICKHOUSE_PASSWORD: &password ${CLICKHOUSE_PASSWORD:?put it in .env as docs/deploy.md shows}
     ports:
       - 127.0.0.1:9000:9000
       - 127.0.0.1:8123:8123
     volumes:
       - clickhouse:/var/lib/clickhouse
+      - ./deploy/clickhouse/grafana.xml:/etc/clickhouse-server/users.d/grafana.xml:ro
     ulimits:
       nofile: 262144
     healthcheck:
@@ -53,33 +76,53 @@ services:
       start_period: 60s
 
   worker:
-    build: .
+    <<: *playpulse
     command: [worker]
-    restart: unless-stopped
     # A worker takes at most 20 s to checkpoint and leave.
     stop_grace_period: 25s
     environment:
-      PLAYPULSE_BROKER: kafka:19092
-      PLAYPULSE_STORE: clickhouse://playpulse:${CLICKHOUSE_PASSWORD:-playpulse}@clickhouse:9000/playpulse
-      PLAYPULSE_CONFIG: /etc/playpulse.toml
-      PLAYPULSE_WEB_HOST: 0.0.0.0
+      <<: *settings
       PLAYPULSE_WEB_PORT: 9464
-    volumes:
-      - ./deploy/playpulse.toml:/etc/playpulse.toml:ro
-    depends_on:
-      kafka:
-        condition: service_healthy
-      clickhouse:
-        condition: service_healthy
+    env_file:
+      - path: deploy/webhooks.env
+        required: false
     healthcheck:
-      test:
-        - CMD
-        - python
-        - -c
-        - import urllib.request as r; r.urlopen('http://127.0.0.1:9464/healthz')
-      interval: 10s
-      timeout: 5s
-      start_period: 30s
+      <<: *checks
+      test: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:9464/healthz')"]
+
+  collector:
+    <<: *playpulse
+    command: [collect]
+    # It answers the requests in hand first.
+    stop_grace_period: 40s
+    environment:
+      <<: *settings
+      PLAYPULSE_WEB_PORT: 8060
+      PLAYPULSE_COLLECTOR_API_KEYS: ${COLLECTOR_KEYS:?put it in .env as docs/deploy.md shows}
+    ports:
+      - 127.0.0.1:8060:8060
+    healthcheck:
+      <<: *checks
+      test: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:8060/healthz')"]
+
+  dashboard:
+    <<: *playpulse
+    command: [dashboard]
+    environment:
+      <<: *settings
+      PLAYPULSE_WEB_PORT: 8050
+      PLAYPULSE_WEB_PASSWORD: &login ${DASHBOARD_PASSWORD:?put it in .env as docs/deploy.md shows}
+      PLAYPULSE_WEB_TOKENS: ${DASHBOARD_TOKENS:-}
+    ports:
+      - 127.0.0.1:8050:8050
+    healthcheck:
+      <<: *checks
+      test: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:8050/healthz')"]
+
+  refit:
+    <<: *playpulse
+    command: [cluster, --every, "360"]
+    environment: *settings
 
   prometheus:
     image: prom/prometheus:v3.5.0
@@ -90,11 +133,30 @@ services:
       - ./deploy/prometheus:/etc/prometheus:ro
       - prometheus:/prometheus
     healthcheck:
+      <<: *checks
       test: [CMD, wget, --quiet, --spider, "http://127.0.0.1:9090/-/healthy"]
-      interval: 10s
-      timeout: 5s
+
+  grafana:
+    image: grafana/grafana:13.2.5
+    restart: unless-stopped
+    environment:
+      GF_SECURITY_ADMIN_PASSWORD: *login
+      GF_PLUGINS_PREINSTALL_SYNC: grafana-clickhouse-datasource@4.23.4
+      GF_ANALYTICS_REPORTING_ENABLED: "false"
+      CLICKHOUSE_PASSWORD: *password
+    ports:
+      - 127.0.0.1:3000:3000
+    volumes:
+      - ./deploy/grafana/provisioning/datasources:/etc/grafana/provisioning/datasources:ro
+      - ./deploy/grafana/provisioning/dashboards:/etc/grafana/provisioning/dashboards:ro
+      - ./deploy/grafana/dashboards:/etc/grafana/dashboards:ro
+      - grafana:/var/lib/grafana
+    healthcheck:
+      <<: *checks
+      test: [CMD, wget, --quiet, --spider, "http://127.0.0.1:3000/api/health"]
 
 volumes:
   kafka:
   clickhouse:
   prometheus:
+  grafana:

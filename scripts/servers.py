@@ -117,13 +117,15 @@ def kafka_server() -> AbstractContextManager[Server]:
     return _serving(prepare)
 
 
-def clickhouse_server() -> AbstractContextManager[Server]:
-    """ClickHouse, speaking its native protocol."""
+def clickhouse_server(users: Path | None = None) -> AbstractContextManager[Server]:
+    """ClickHouse, speaking its native protocol. `users` is a folder of XML that adds to its own."""
 
     def prepare(folder: Path) -> Server:
         (port,) = free_ports(1)
         (folder / "clickhouse-local.xml").write_text(CLICKHOUSE_CONFIG.format(port=port))
         (folder / "users.xml").write_text(CLICKHOUSE_USERS)
+        if users:
+            shutil.copytree(users, folder / "users.d")
         return Server("ClickHouse", [sys.executable, "-c", CLICKHOUSE_PROGRAM], folder, port)
 
     return _serving(prepare)

@@ -23,3 +23,34 @@ groups:
         for: 10m
         annotations:
           summary: Over 1% of records are rejected; the table dead_letters says why
+      - alert: WorkerIsStalled
+        expr: playpulse_stalled_seconds > 60
+        annotations:
+          summary: "{{ $labels.instance }} has made no progress for a minute; its /healthz says where"
+      - alert: KafkaFails
+        expr: sum(increase(playpulse_kafka_failures_total[10m])) > 10
+        annotations:
+          summary: Partitions keep losing Kafka and loading their state again
+
+  - name: playpulse-alerts
+    rules:
+      - alert: AlertsArePaused
+        expr: max(playpulse_alerts_paused) == 1
+        for: 1h
+        annotations:
+          summary: The kill switch has been on for an hour; `playpulse alerts status` says why
+      - alert: AlertsExpireInABacklog
+        expr: sum(increase(playpulse_alerts_total{outcome="expired"}[10m])) > 0
+        annotations:
+          summary: Events are processed too late for their alerts to be sent
+      - alert: EndpointFails
+        expr: >
+          sum by (endpoint) (rate(playpulse_webhook_requests_total{outcome="failed"}[10m]))
+          / sum by (endpoint) (rate(playpulse_webhook_requests_total[10m])) > 0.5
+        for: 15m
+        annotations:
+          summary: Most requests to the endpoint {{ $labels.endpoint }} fail
+      - alert: AlertsAreNotDelivered
+        expr: sum by (endpoint) (increase(playpulse_deliveries_total{status=~"failed|expired"}[10m])) > 0
+        annotations:
+          summary: Alerts for {{ $labels.endpoint }} were given up; the table deliveries says why

@@ -1,0 +1,80 @@
+"""The compose file is checked as text: no test starts a container."""
+
+import re
+
+import click
+import pytest
+
+from playpulse.cli import main
+from schemas.settings.load import load_settings
+from scripts.deployment import ROOT
+from scripts.servers import KAFKA_VERSION
+from tests.deploy.files import DEPLOY, dashboard, read_yaml
+
+SERVICES = read_yaml("docker-compose.yml")["services"]
+OURS = [name for name, service in SERVICES.items() if "build" in service]
+
+
+def settings_of(service):
+    """With the variables that must be given, and without the others."""
+    environment = {
+        name: re.sub(r"\$\{\w+:(.).*?\}", lambda found: "k" * 16 * (found[1] == "?"), str(value))
+        for name, value in SERVICES[service]["environment"].items()
+    }
+    return load_settings(DEPLOY / "playpulse.toml", environment)
+
+
+def test_ports_are_published_on_loopback_only():
+    ports = [port for service in SERVICES.values() for port in service.get("ports", [])]
+    assert {port.split(":")[0] for port in ports} == {"127.0.0.1"}
+
+
+def test_no_password_or_key_has_a_default():
+    secrets = [
+        value
+        for service in SERVICES.values()
+        for name, value in service.get("environment", {}).items()
+        if name.endswith(("PASSWORD", "KEYS"))
+    ]
+    assert len(secrets) == 5
+    assert all(re.fullmatch(r"\$\{\w+:\?.*\}", value) for value in secrets)
+    assert settings_of("dashboard").web.password
+    assert settings_of("collector").collector.api_keys
+
+
+def test_mounted_files_exist():
+    mounts = [mount for service in SERVICES.values() for mount in service["volumes"]]
+    sources = [mount.partition(":")[0] for mount in mounts if mount.startswith("./")]
+    assert sources
+    assert [source for source in sources if not (ROOT / source).exists()] == []
+
+
+@pytest.mark.parametrize("name", OURS)
+def test_a_service_has_a_valid_command_and_settings(name):
+    service, settings = SERVICES[name], settings_of(name)
+    command, *arguments = service["command"]
+    main.get_command(click.Context(main), command).make_context(command, arguments)
+    assert f"://{settings.broker}" in SERVICES["kafka"]["environment"]["KAFKA_ADVERTISED_LISTENERS"]
+    if settings.web.port:
+        assert f":{settings.web.port}/healthz" in service["healthcheck"]["test"][-1]
+    assert all(port.endswith(f":{settings.web.port}") for port in service.get("ports", []))
+
+
+def test_kafka_is_the_tested_release_and_prometheus_finds_the_workers():
+    assert SERVICES["kafka"]["image"] == f"apache/kafka:{KAFKA_VERSION}"
+    (job,) = read_yaml("deploy/prometheus/prometheus.yml")["scrape_configs"]
+    assert job["dns_sd_configs"][0]["port"] == settings_of("worker").web.port
+
+
+def test_grafana_is_given_the_dashboards_and_their_sources():
+    provisioning = DEPLOY / "grafana/provisioning"
+    (provider,) = read_yaml(provisioning / "dashboards/playpulse.yml")["providers"]
+    mount = f"./deploy/grafana/dashboards:{provider['options']['path']}:ro"
+    assert mount in SERVICES["grafana"]["volumes"]
+    sources = read_yaml(provisioning / "datasources/playpulse.yml")["datasources"]
+    for name, source in zip(("game", "pipeline"), sources, strict=True):
+        for panel in dashboard(name)["panels"]:
+            assert panel["datasource"] == {"type": source["type"], "uid": source["uid"]}
+    assert settings_of("worker").store.endswith(
+        "@{host}:{port}/{defaultDatabase}".format_map(sources[0]["jsonData"])
+    )
