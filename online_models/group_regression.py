@@ -1,7 +1,7 @@
 """The Composition, Familiarity and All regressions for one outcome of a group task."""
 
 from collections.abc import Mapping
-from math import log1p, nan
+from math import inf, log1p, nan
 from struct import Struct
 from typing import Any
 
@@ -53,7 +53,8 @@ class GroupRegression(base.Regressor):
 
     Examples enter the matrix in batches that depend only on their number. A missing input stands
     at its mean. Each fit is scaled by how much of it has held on examples that it had not seen, so
-    without a signal it gives the running mean. `predict_one` gives the fit on all inputs.
+    without a signal it gives the running mean. A freak outcome is clipped, for the mean and the
+    fits alike. `predict_one` gives the fit on all inputs.
 
     >>> model = GroupRegression()
     >>> for number in range(2_000):
@@ -67,6 +68,7 @@ class GroupRegression(base.Regressor):
         self.min_examples = min_examples
         self.examples = 0
         self._total = self._lowest = self._highest = 0.0
+        self._floor, self._ceiling = -inf, inf
         self._batch: list[bytes] = []
         self._batch_size = _SMALLEST_BATCH
         # The sums of products of a constant, the inputs and the outcome.
@@ -90,6 +92,8 @@ class GroupRegression(base.Regressor):
             self._lowest = outcome
         elif outcome > self._highest:
             self._highest = outcome
+        if not self._floor <= outcome <= self._ceiling:
+            outcome = min(max(outcome, self._floor), self._ceiling)
         self.examples += 1
         self._total += outcome
         self._batch.append(_EXAMPLE.pack(*features, outcome))
@@ -138,7 +142,11 @@ class GroupRegression(base.Regressor):
         known = ~np.isnan(batch[:, :5])
         self._seen += known.sum(axis=0), np.where(known, batch[:, :5], 0).sum(axis=0)
         centres = self._seen[1] / np.maximum(self._seen[0], 1)
-        inputs, outcomes = np.where(known, batch[:, :5], centres), self._clip(batch[:, 5])
+        inputs, outcomes = np.where(known, batch[:, :5], centres), batch[:, 5]
+        if self.examples == len(batch):
+            # The first batch had no limits, so it is held against its own median.
+            middle = np.median(outcomes)
+            outcomes = np.clip(outcomes, *_limits(middle, np.median(abs(outcomes - middle))))
 
         rows = np.column_stack([np.ones(len(batch)), inputs, outcomes])
         self._moments += rows.T @ rows
@@ -146,6 +154,8 @@ class GroupRegression(base.Regressor):
         trust = self._trust((inputs - centres) @ self._slopes, outcomes - means[5])
 
         covariance = self._moments[1:, 1:] / self._moments[0, 0] - np.outer(means, means)
+        self._total = float(self._moments[0, 6])
+        self._floor, self._ceiling = _limits(means[5], max(covariance[5, 5], 0) ** 0.5)
         # The floor gives no weight to an input that never varies.
         ridge = np.diag(_RIDGE * np.diag(covariance) + 1e-6)
         self._centres, self._weights = centres.tolist(), []
@@ -153,20 +163,6 @@ class GroupRegression(base.Regressor):
             slopes = np.linalg.solve((covariance + ridge)[used, used], covariance[used, 5])
             self._slopes[used, method] = slopes
             self._weights += (slopes * trust[method]).tolist()
-
-    def _clip(self, outcomes: NDArray[Any]) -> NDArray[Any]:
-        """One freak outcome moves the mean, as it does the baseline, but not the slopes."""
-        count, total, squares = self._moments[0, 0], self._moments[0, 6], self._moments[6, 6]
-        if count:
-            centre = total / count
-            deviation = max(squares / count - centre**2, 0) ** 0.5
-        else:
-            centre = np.median(outcomes)
-            deviation = np.median(abs(outcomes - centre))
-        # A rare outcome, such as a death, must get in even if all before it were alike.
-        reach = max(_CLIP_DEVIATIONS * deviation, abs(centre), 1)
-        clipped: NDArray[Any] = np.clip(outcomes, centre - reach, centre + reach)
-        return clipped
 
     def _trust(self, claimed: NDArray[Any], actual: NDArray[Any]) -> NDArray[Any]:
         """The share of each fit's departures from the mean that came true, less its error."""
@@ -176,6 +172,12 @@ class GroupRegression(base.Regressor):
         agreed, noise, scale = self._evidence
         trust: NDArray[Any] = np.clip((agreed - np.sqrt(noise)) / (scale + 1e-300), 0, 1)
         return trust
+
+
+def _limits(centre: float, deviation: float) -> tuple[float, float]:
+    # A rare outcome, such as a death, must get in even if all before it were alike.
+    reach = max(_CLIP_DEVIATIONS * deviation, abs(centre), 1)
+    return float(centre - reach), float(centre + reach)
 
 
 def _from_dict(x: dict[Any, Any]) -> Features:

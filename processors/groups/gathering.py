@@ -10,7 +10,7 @@ from processors.groups.task import GroupTask, Member
 from processors.player import Player
 from processors.world import World
 from schemas.event import Event
-from schemas.time import MINUTE, SECOND
+from schemas.time import HOUR, MINUTE, SECOND
 
 JOINABLE = 64
 """An event is tried against this many of its key's newest tasks."""
@@ -37,6 +37,7 @@ class Gathering:
         self._finish = round(settings.finish_seconds * SECOND)
         self._wait = max(round(settings.wait_seconds * SECOND), self._finish)
         self._weave = round(settings.death_minutes * MINUTE)
+        self._max_span = round(world.settings.sessions.max_span_hours * HOUR)
         self.patience = max(self._wait, self._weave)
         """This long after its end, a task has all its events if they came in order."""
         self.tasks = world.state.keyed("groups/tasks", GroupTask)
@@ -62,6 +63,8 @@ class Gathering:
         ts, outcome, name = event.ts, event.outcome, player.id
         failed = outcome == "failure"
         begins, stay = event.start, player.stay
+        if begins is not None and ts - begins > self._max_span:
+            begins = ts - self._max_span
         if event.late:
             stay = None
         elif begins is None:

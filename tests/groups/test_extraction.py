@@ -149,3 +149,9 @@ def test_tasks_open_when_the_analysis_is_turned_off_are_settled():
     run = Run().feed(together("AB", 0))
     run.engine.configure(Run("groups.enabled=false").engine.settings)
     assert not run.feed(later(900)).row("group_tasks")["open"]
+
+
+def test_a_members_start_is_cut_to_the_longest_span():
+    events = [did("A", 0, start=0), did("B", 0, duration=600)]
+    row = Run("sessions.max_span_hours=2").feed(events).row("group_tasks")
+    assert row["seconds"] == (7_200 + 600) / 2

@@ -71,6 +71,15 @@ def test_it_learns_from_the_inputs_that_a_log_has():
     assert max(familiarity, both) < 0.2
 
 
+@pytest.mark.parametrize("freak", [6e7, -6e7])
+@pytest.mark.parametrize("place", [0, 10, 100, 999])
+def test_one_freak_outcome_moves_no_prediction(freak, place):
+    model = GroupRegression()
+    for number in range(1_000):
+        model.learn(to_features(2), freak if number == place else 90 + 20 * (number % 2))
+    assert model.predict(to_features(2)) == pytest.approx([100] * 4, abs=0.2)
+
+
 def test_predictions_stay_within_the_outcomes_seen():
     model = GroupRegression()
     for size in [2, 3, 4] * 200:
