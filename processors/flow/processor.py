@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from processors.flow.state import FlowState, Peers
+from processors.flow.state import PEER_MEMORY, FlowState, Peers
 from processors.levels.processor import Levels
 from processors.levels.stay import Stay
 from processors.player import Player
@@ -13,8 +13,6 @@ from schemas.tables.flow import FlowRow, State
 
 JUDGINGS_PER_WINDOW = 4
 """Tasks are added up and judged a few at a time, which keeps most of the work off each one."""
-PEER_MEMORY = 50_000
-"""A level's sums are halved at this many tasks, so that they follow a rebalanced game."""
 STANDARD_ERRORS = 3
 """A failure rate nearer to the peers' than this may be bad luck."""
 
@@ -54,10 +52,7 @@ class Flow:
         # A mentor's tasks are chosen for the apprentice.
         if challenge is not None and event.role != "mentor":
             level = event.level
-            gap = challenge - ((player.level or 0) if level is None else level)
-            recent.gaps += 1
-            recent.gap_sum += gap
-            recent.gap_squares += gap * gap
+            recent.gaps.append(challenge - ((player.level or 0) if level is None else level))
         if event.outcome == "success":
             recent.successes += 1
         elif event.outcome == "failure":
@@ -83,18 +78,12 @@ class Flow:
         self._peers.touch(key)
         recent.tasks = 0
 
-        if gaps := recent.gaps:
-            if peers.gaps >= PEER_MEMORY:
-                peers.gaps /= 2
-                peers.gap_sum /= 2
-                peers.gap_squares /= 2
-            peers.gaps += gaps
-            peers.gap_sum += recent.gap_sum
-            peers.gap_squares += recent.gap_squares
+        if gaps := len(recent.gaps):
+            total = peers.take_gaps(recent.gaps)
             weight = recent.gap_weight = recent.gap_weight * self._gap_decay**gaps + gaps
-            recent.gap += (recent.gap_sum - gaps * recent.gap) / weight
+            recent.gap += (total - gaps * recent.gap) / weight
             recent.gaps_seen += gaps
-            recent.gaps, recent.gap_sum, recent.gap_squares = 0, 0.0, 0.0
+            recent.gaps.clear()
 
         failures = recent.failures
         if outcomes := recent.successes + failures:

@@ -1,14 +1,22 @@
 """What is remembered about a player's recent tasks, and about everyone's at a level."""
 
+from statistics import median_low
+
 import msgspec
+
+PEER_MEMORY = 50_000
+"""A level's sums are halved at this many tasks, so that they follow a rebalanced game."""
+OPENING_GAPS = 100
+"""Until a level has this many gaps, all are clipped afresh around their median."""
+CLIP_DEVIATIONS = 6
+LEAST_REACH = 3.0
+"""In levels. A gap this near the others is never clipped, however alike they are."""
 
 
 class FlowState(msgspec.Struct, gc=False, omit_defaults=True):
     # The tasks since they were last judged.
     tasks: int = 0
-    gaps: int = 0
-    gap_sum: float = 0.0
-    gap_squares: float = 0.0
+    gaps: list[float] = []
     successes: int = 0
     failures: int = 0
 
@@ -34,10 +42,41 @@ class Peers(msgspec.Struct, gc=False, omit_defaults=True):
     gap_squares: float = 0.0
     outcomes: float = 0.0
     failures: float = 0.0
+    opening: list[float] = []
+
+    def take_gaps(self, gaps: list[float]) -> float:
+        """Add the gaps to the sums, with freaks clipped, and return their clipped total."""
+        if self.gaps >= OPENING_GAPS:
+            if self.gaps >= PEER_MEMORY:
+                self.gaps /= 2
+                self.gap_sum /= 2
+                self.gap_squares /= 2
+            return self._add(gaps, *self.gap_and_deviation)
+        earlier, everyone = self.opening, self.opening + gaps
+        middle = median_low(everyone)
+        # Not the median distance, which is 0 wherever most tasks share one gap.
+        spread = sorted(abs(gap - middle) for gap in everyone)[(len(everyone) - 1) * 3 // 4]
+        self.opening = everyone if len(everyone) < OPENING_GAPS else []
+        self.gaps = self.gap_sum = self.gap_squares = 0.0
+        self._add(earlier, middle, spread)
+        return self._add(gaps, middle, spread)
+
+    def _add(self, gaps: list[float], centre: float, deviation: float) -> float:
+        reach = max(CLIP_DEVIATIONS * deviation, LEAST_REACH)
+        low, high = centre - reach, centre + reach
+        total = squares = 0.0
+        for gap in gaps:
+            clipped = low if gap < low else high if gap > high else gap
+            total += clipped
+            squares += clipped * clipped
+        self.gaps += len(gaps)
+        self.gap_sum += total
+        self.gap_squares += squares
+        return total
 
     @property
     def gap_and_deviation(self) -> tuple[float, float]:
         mean = self.gap_sum / self.gaps
         variance = self.gap_squares / self.gaps - mean * mean
         # What is left of equal gaps is rounding error.
-        return mean, variance**0.5 if variance > 1e-10 * mean * mean else 0.0
+        return mean, variance**0.5 if variance > 1e-10 * mean * mean + 1e-30 else 0.0

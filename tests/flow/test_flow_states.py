@@ -64,6 +64,16 @@ def test_peers_are_those_of_the_same_level():
     assert (states(run, "a"), states(run, "b")) == (["anxiety"], ["flow"])
 
 
+@pytest.mark.parametrize("freak", [999, 1e9, -1e9])
+@pytest.mark.parametrize("place", [0, 50, 2_000])
+def test_one_absurd_challenge_does_not_blind_its_level(freak, place):
+    events = peers()
+    events[place]["challenge"] = freak
+    run = Run().feed(events + tasks("a", 20, challenge=[13]) + tasks("b", 20, challenge=[7]))
+    assert (states(run, "a"), states(run, "b")) == (["anxiety"], ["boredom"])
+    assert run.row("flow_states", player="a")["peer_deviation"] == pytest.approx(2, abs=0.1)
+
+
 def test_the_margin_stops_flapping():
     wavering = tasks("a", 240, challenge=[11.75] * 40 + [12.25] * 40)
     assert states(Run().feed(peers() + wavering)) == ["flow"]
