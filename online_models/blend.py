@@ -7,7 +7,7 @@ import numpy as np
 from numba import njit
 from river import base
 
-from online_models.log_regression import Array, by_name, known
+from online_models.log_regression import NEGLIGIBLE, Array, by_name, known
 
 COVERAGE = 0.8
 FARTHEST = 2.0
@@ -31,7 +31,7 @@ def _tame(forecasts: Array, share: bool) -> tuple[Array, float]:
         scale = math.sqrt(max(median * (1 - median), 0.0) + 0.01)
         least, most = 0.0, 1.0
     else:
-        scale = abs(median) if median != 0 else size / count
+        scale = abs(median) if abs(median) > NEGLIGIBLE else size / count
         least, most = median - FARTHEST * scale, median + FARTHEST * scale
         if median >= 0:
             least = max(least, 0.0)
@@ -69,7 +69,7 @@ def _forecast(
             count, plain = count + 1, plain + value
             total, weighted = total + weight, weighted + weight * value
     predicted = weighted / total if total > 0 else plain / count
-    if errors == 0 or scale == 0:
+    if errors == 0 or scale <= NEGLIGIBLE:
         return predicted, math.nan, math.nan
     outside = max(round((errors + 1) * (1 - COVERAGE) / 2), 1)
     low = predicted + scale * min(ordered[outside - 1], 0.0)
@@ -84,7 +84,7 @@ def _learn(
     regrets: Array, errors: Array, seen: int, forecasts: Array, share: bool, said: float, y: float
 ) -> bool:
     tamed, scale = _tame(forecasts, share)
-    if not scale > 0:
+    if not scale > NEGLIGIBLE:
         return False
     now = _forecast(regrets, errors[1], 0, forecasts, share)[0]
     miss = min(max((y - now) / scale, -FARTHEST), FARTHEST)

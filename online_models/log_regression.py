@@ -14,6 +14,8 @@ Array = NDArray[np.float64]
 COLLINEAR = 1e-10
 """An input that the earlier ones explain to within this share is left out of the fit."""
 LARGEST_LOG = 100.0
+NEGLIGIBLE = 1e-30
+"""A divisor this small counts as 0, since a product with it may underflow or a ratio overflow."""
 
 
 @njit(cache=True)

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from math import nan
 
+from online_models.log_regression import NEGLIGIBLE
+
 
 def level_weights(levels: int, decaying: bool) -> tuple[float, ...]:
     """The newest level first.
@@ -27,5 +29,5 @@ def marcel(
     for weight, value, usual in zip(weights, past, past_means, strict=True):
         gap += weight * (value - usual)
         own += weight * value
-        ratio += weight * value / usual if usual > 0 else nan
+        ratio += weight * value / usual if usual > NEGLIGIBLE else nan
     return mean + gap, own, mean * ratio

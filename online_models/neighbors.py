@@ -7,7 +7,7 @@ import numpy as np
 from numba import njit
 from river import base
 
-from online_models.log_regression import Array, by_name, known
+from online_models.log_regression import NEGLIGIBLE, Array, by_name, known
 
 CONSTANT = 1e-18
 """A variance under this share of the squared mean is only rounding."""
@@ -30,9 +30,9 @@ def _relevance(pool: Array) -> Array:
             squares[column] += deviation * deviation
             products[column] += deviation * outcome
     relevance = np.zeros(width)
-    if squares[-1] > CONSTANT * count * mean[-1] ** 2:
+    if squares[-1] > CONSTANT * count * mean[-1] ** 2 + NEGLIGIBLE:
         for column in range(width):
-            if squares[column] > CONSTANT * count * mean[column] ** 2:
+            if squares[column] > CONSTANT * count * mean[column] ** 2 + NEGLIGIBLE:
                 correlation = products[column] / math.sqrt(squares[column] * squares[-1])
                 relevance[column] = abs(correlation) * count / squares[column]
     return relevance

@@ -7,38 +7,12 @@ import msgspec
 from online_models import snapshot
 from online_models.log_regression import LogRegression
 from online_models.neighbors import Neighbors
+from processors.forecasts.level_record import LevelRecord
 from processors.forecasts.recency import make_room
 from processors.state import State, encode
 from schemas.settings.forecasts import ForecastSettings
 
 Models = tuple[LogRegression, Neighbors]
-
-OUTLIER_EXAMPLES = 10
-"""With fewer, nothing can be called an outlier."""
-
-
-class LevelRecord(msgspec.Struct, gc=False, omit_defaults=True):
-    used: int = 0
-    count: int = 0
-    total: float = 0.0
-    logs: int = 0
-    log_mean: float = 0.0
-    log_squares: float = 0.0
-    models: bytes = b""
-
-    def is_outlier(self, value: float, deviations: float) -> bool:
-        """Outliers count in the spread too, so that a rebalanced level soon stops being one."""
-        if value <= 0:
-            return False
-        log = math.log(value)
-        distance = log - self.log_mean
-        outlier = self.logs >= OUTLIER_EXAMPLES and abs(distance) > max(
-            deviations * math.sqrt(self.log_squares / (self.logs - 1)), math.log(2)
-        )
-        self.logs += 1
-        self.log_mean += distance / self.logs
-        self.log_squares += distance * (log - self.log_mean)
-        return outlier
 
 
 class Finishers:
@@ -56,6 +30,10 @@ class Finishers:
     def mean(self, key: str, examples: int) -> float:
         record = self._records.items.get(key)
         return record.total / record.count if record and record.count >= examples else math.nan
+
+    def is_freak(self, key: str, value: float) -> bool:
+        record = self._records.items.get(key)
+        return record is not None and record.is_freak(value)
 
     def record(self, key: str, step: int) -> LevelRecord:
         """The level's record, which the caller may change."""

@@ -108,20 +108,28 @@ class Forecaster:
             self.blends[said.footing].learn(np.array(said.candidates), said.best, value)
         key = finishers.key(level, class_)
         record = finishers.record(key, step)
-        if self._share or not record.is_outlier(value, settings.outlier_deviations):
-            record.count += 1
-            record.total += value
-            if len(track.levels) >= settings.history:
-                regression, neighbors = finishers.models(key, to_change=True)
-                variables = track.variables[: WIDTH * settings.history]
-                regression.learn(np.array(variables[::WIDTH]), value)
-                neighbors.learn(np.array(variables), value, xxh3_64_digest(player.encode()))
+        if self._share:
+            record.add(value)
+        counted = self._share or record.admit(value, settings.outlier_deviations)
+        if counted and self._has_sound_history(track, class_):
+            regression, neighbors = finishers.models(key, to_change=True)
+            variables = track.variables[: WIDTH * settings.history]
+            regression.learn(np.array(variables[::WIDTH]), value)
+            neighbors.learn(np.array(variables), value, xxh3_64_digest(player.encode()))
         track.levels = [level, *track.levels[: settings.history - 1]]
         track.variables = [value, *traits, *track.variables[: WIDTH * (settings.history - 1)]]
 
     def forget(self, player: str) -> None:
         """Take a player out of every pool of neighbours."""
         self.finishers.forget(xxh3_64_digest(player.encode()))
+
+    def _has_sound_history(self, track: Track, class_: str | None) -> bool:
+        """A freak would tilt a fit as an input, just as it would as a result."""
+        finishers, levels = self.finishers, track.levels[: self._settings.history]
+        return len(levels) == self._settings.history and not any(
+            finishers.is_freak(finishers.key(level, class_), value)
+            for level, value in zip(levels, track.variables[::WIDTH], strict=False)
+        )
 
     def _rough_mean(self, level: int, class_: str | None) -> float:
         for near in (level, *outward(level)):

@@ -4,6 +4,7 @@ from statistics import median
 
 import msgspec
 
+from online_models.log_regression import NEGLIGIBLE
 from processors.forecasts.recency import make_room, outward
 from processors.forecasts.state import ForecastState
 from processors.levels.processor import Levels
@@ -75,8 +76,8 @@ class NextLevels:
         forecast = track.forecast if track else None
         efficiency = forecast.best if forecast else stay.efficiency
         left = None if state.xp_required is None else max(state.xp_required - stay.xp, 0.0)
-        # A borrowed requirement that they have passed was wrong: this may be the level cap.
-        if left == 0 and state.xp_source in ("nearby_level", "own_last_level"):
+        # An estimate that they have passed was wrong for them, and this may be the level cap.
+        if left == 0 and state.xp_source != "table":
             left = None
         self._world.emit(
             NextLevelRow(
@@ -97,4 +98,6 @@ class NextLevels:
 
 
 def _seconds(xp: float | None, per_minute: float | None) -> float | None:
-    return 60 * xp / per_minute if xp is not None and per_minute and per_minute > 0 else None
+    if xp is None or per_minute is None or not per_minute > NEGLIGIBLE:
+        return None
+    return 60 * xp / per_minute

@@ -72,6 +72,48 @@ def test_an_absurd_value_is_scored_but_not_learnt():
     assert table.said("new", 1)["best"] == pytest.approx(20)
 
 
+@pytest.mark.parametrize("freak", [1e6, -1e6, 1e-9])
+@pytest.mark.parametrize("place", [0, 1, 8, 20])
+def test_a_freak_of_either_sign_and_at_any_time_stays_out_of_the_levels_mean(freak, place):
+    table = Table()
+    for number in range(22):
+        table.climb(f"p{number}", [freak if number == place else 20])
+    assert table.enter("new", 1).said("new", 1)["best"] == pytest.approx(20)
+
+
+def test_a_freak_in_a_finishers_past_teaches_no_later_level():
+    table = Table("forecasts.neighbors=1")
+    for number in range(3):
+        table.climb(f"p{number}", [20, 20, 20, 25])
+    table.climb("odd", [20, 1e6, 20, 40]).climb("odder", [20, 1e6, 20])
+    assert table.said("odder", 4)["neighbor"] == 25
+
+
+def test_a_level_rebalanced_beyond_all_limits_is_soon_learnt_again():
+    table = steady()
+    for number in range(30):
+        table.climb(f"q{number}", [2_000])
+    assert table.enter("new", 1).said("new", 1)["best"] > 500
+
+
+@pytest.mark.parametrize("tiny", [1e-100, 1e-160, 1e-320])
+def test_a_vanishing_amount_of_xp_counts_as_none(tiny):
+    table = Table("forecasts.xp_table.5=100")
+    for number in range(8):
+        table.climb(f"p{number}", [tiny if number == 3 else 0] * 4)
+    said = table.climb("ann", [5, 5, 5]).said("ann", 4)
+    assert said["neighbor_weight2"] == pytest.approx(0)
+    assert said["adjusted_marcel2"] is None
+    assert table.run.row("next_levels", player="p3")["seconds"] is None
+
+
+def test_a_player_past_the_median_requirement_has_no_time():
+    table = Table().climb("a", [20]).play("new", 1, 15)
+    assert table.run.row("next_levels", player="new")["seconds"] == 150
+    row = table.play("new", 1, 15).run.row("next_levels", player="new")
+    assert (row["xp_source"], row["seconds"]) == ("median", None)
+
+
 def test_the_time_to_the_next_level_counts_down():
     table = Table("forecasts.xp_table.2=1000").climb("ann", [20])
     assert table.run.row("next_levels")["seconds"] == 3000

@@ -62,3 +62,11 @@ def test_the_blend_beats_its_parts_and_its_interval_follows_a_change():
 def test_one_wild_forecast_cannot_carry_the_blend_away():
     assert Blend().forecast(np.array([10, 10, 10, 1e18]))[0] == 15
     assert Blend(share=True).forecast(np.array([1.2, 1.0]))[0] == 1
+
+
+def test_a_vanishing_forecast_gives_the_interval_no_scale():
+    model = Blend()
+    for _ in range(30):
+        model.learn(np.array([1e-320]), 1e-320, 5.0)
+        model.learn(np.array([10.0]), 10.0, 11.0)
+    assert model.forecast(np.array([10.0])) == pytest.approx((10, 10, 11))
