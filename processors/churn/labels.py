@@ -25,6 +25,7 @@ def note_play(state: ChurnState, start: int, end: int, *, late: bool = False) ->
 
 
 def note_cancel(state: ChurnState, at: int) -> None:
+    state.last_cancel = at
     _answer(state.pending, at, at + 1, CANCELLED, late=False)
 
 

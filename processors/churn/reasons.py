@@ -17,6 +17,7 @@ from processors.churn.traits import (
     COUNT_PREFIX,
     COUNTS_KEPT,
     TRAITS,
+    has_cancelled,
     minutes_of,
     pace_ratio,
 )
@@ -151,6 +152,11 @@ def _alignment(who: Subject) -> str | None:
     return "played their last level the way leavers do"
 
 
+def _cancel(who: Subject) -> str | None:
+    cancelled = has_cancelled(who.state, who.session)
+    return "cancelled their subscription, but has played since" if cancelled else None
+
+
 PHRASES: dict[str, Callable[[Subject], str | None]] = {
     "absence": _absence,
     "attendance": _attendance,
@@ -164,6 +170,7 @@ PHRASES: dict[str, Callable[[Subject], str | None]] = {
     "company": _company,
     "spending": _spending,
     "alignment": _alignment,
+    "cancel": _cancel,
 }
 
 

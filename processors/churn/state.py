@@ -55,6 +55,8 @@ class ChurnState(msgspec.Struct, gc=False, omit_defaults=True):
     next_day_at: int | None = None
     days_away: int = 0
     cancelled_at: int | None = None
+    last_cancel: int | None = None
+    """Unlike `cancelled_at`, this outlasts their next session."""
     lessons: list[Lesson] = []
     pending: bytearray = msgspec.field(default_factory=bytearray)
     """The scores whose horizon has not passed, packed."""

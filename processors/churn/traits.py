@@ -27,11 +27,13 @@ TRAITS = HABIT_TRAITS | {
     "payer": "spending",
     "just_bought": "spending",
     "alignment": "alignment",
+    "has_cancelled": "cancel",
 }
 """Each with the topic of its reason. What a log does not have is 0."""
 COUNTS_KEPT = 8
 COUNT_PREFIX = "counts."
 COMPANION_GONE_AFTER = 4 * DAY
+CANCEL_COUNTS_FOR = 90 * DAY
 FORM_KEPT = 0.7
 """Each session leaves this much of the weight of those before it."""
 
@@ -54,6 +56,10 @@ def pace_ratio(form: Form, session: Session) -> float | None:
     if form.xp <= 0 or min(minutes, form.minutes) < 1:
         return None
     return max(session.xp, 0) / minutes / form.xp * form.minutes
+
+
+def has_cancelled(state: ChurnState, session: Session) -> bool:
+    return state.last_cancel is not None and session.end - state.last_cancel < CANCEL_COUNTS_FOR
 
 
 class Portrayal:
@@ -90,6 +96,7 @@ class Portrayal:
             player.purchases > 0,
             player.purchases > state.purchases,
             min(max(margin or 0, -2), 2),
+            2 * has_cancelled(state, session),
         )
         state.purchases = player.purchases
         for name in sorted(session.counts):

@@ -52,3 +52,18 @@ def test_a_count_is_a_reason_only_if_it_foretells_leaving():
         flagged
     )
     assert sum("emotes" in reason for reason in flagged) == 0
+
+
+def test_a_cancel_is_remembered_when_they_play_out_their_subscription():
+    events = []
+    for number in range(120):
+        first = number // 4
+        events += [login(f"s{number}", first + day + 0.3) for day in range(7 if number % 2 else 20)]
+        if number % 2:
+            events.append({"player": f"s{number}", "type": "cancel", "ts": at(days=first + 4.5)})
+    run = among_others([event for event in events if event["ts"] < at(days=36)], days=36)
+    stays, leaves = (
+        run.rows("churn_scores", player=name, trigger="session_end")[5] for name in ("s116", "s117")
+    )
+    assert leaves["reasons"][0] == "cancelled their subscription, but has played since"
+    assert 3 * stays["risk"] < leaves["risk"] < 1
