@@ -8,7 +8,7 @@ import numpy as np
 from sklearn.metrics import roc_auc_score
 
 from benchmarks.flow_runs import only, rows_of, show
-from playpulse.evaluation.sabaf import report
+from playpulse.evaluation.sabaf import verdicts_before
 from playpulse.simulator import Game, Scenario
 from schemas.tables.sabaf import VerdictRow
 from schemas.time import DAY
@@ -59,8 +59,8 @@ def main(players: int, days: int, seed: int, assignments: tuple[str, ...]) -> No
     early = [row for row in rows[VerdictRow] if row.at < cut]
     with TemporaryDirectory() as folder, open_store(folder) as store:
         store.insert({VerdictRow: early})
-        overall = report(store)[0]
-    show(f"Simulated: levels finished before the last horizon. {overall.note}", overall.rows)
+        overall = verdicts_before(store, cut)[0]
+    show(f"Simulated. {overall.note}", overall.rows)
 
     judged = [row for row in early if row.verdict and row.outcome in ("left", "stayed")]
     ranges = []

@@ -8,6 +8,7 @@ import numpy as np
 from playpulse.evaluation import Section
 from playpulse.evaluation.churn_measures import Ranking
 from playpulse.evaluation.churn_tree import who_leaves
+from playpulse.evaluation.level_bands import LevelBands, level_bands
 from sinks.store import Store
 
 FLAGGED_FROM = 0.5
@@ -22,7 +23,7 @@ ARRAY JOIN arrayFilter(split -> split.2 != '', [
     ('players', 'all'),
     ('players', if(trigger = 'session_end', 'session_end', '')),
     ('players', if(newcomer, 'new', 'veteran')),
-    ('level', ifNull(toString(intDiv(level, %(band)s) * %(band)s), '')),
+    ('level', ifNull(toString({band}), '')),
     ('week', toString(toMonday(at)))
 ]) AS split
 ARRAY JOIN [
@@ -36,9 +37,8 @@ Rankings = dict[str, Ranking]
 
 
 def report(store: Store) -> list[Section]:
-    ((top_level,),) = store.query("SELECT ifNull(max(level), 0) FROM churn_scores").rows
-    band = _band_width(top_level)
-    splits = _read(store, band)
+    bands = level_bands(store, "churn_scores")
+    splits = _read(store, bands)
     if not splits:
         note = "No outcome is known yet: a score waits churn.horizon_days for its outcome."
         return [Section("churn", "Churn", [], note)]
@@ -69,23 +69,16 @@ def report(store: Store) -> list[Section]:
     ]
     if levels:
         rows = [
-            {"level": f"{low}-{low + band - 1}" if band > 1 else str(low)}
-            | _comparison(levels[str(low)])
+            {"level": bands.label(low)} | _comparison(levels[str(low)])
             for low in sorted(map(int, levels))
         ]
         sections.append(Section("churn_by_level", "Churn by level", rows))
     return [*sections, who_leaves(store)]
 
 
-def _band_width(top_level: int) -> int:
-    """A round number of levels that gives at most twenty bands."""
-    widths = (step * 10**power for power in range(10) for step in (1, 2, 5))
-    return int(next(width for width in widths if top_level < 20 * width))
-
-
-def _read(store: Store, band: int) -> dict[str, dict[str, Rankings]]:
+def _read(store: Store, bands: LevelBands) -> dict[str, dict[str, Rankings]]:
     counts = defaultdict(list)
-    for split, value, method, *numbers in store.query(_COUNTS, {"band": band}).rows:
+    for split, value, method, *numbers in store.query(_COUNTS.format(band=bands.lowest)).rows:
         counts[split, value, method].append(numbers)
     splits: dict[str, dict[str, Rankings]] = defaultdict(dict)
     for (split, value, method), rows in counts.items():
@@ -104,10 +97,14 @@ def _measures(rankings: Rankings, method: str) -> dict[str, Any]:
         "brier": ranking.brier if ranking is model else None,
         "calibration_error": ranking.calibration_error if ranking is model else None,
         "top_decile_lift": ranking.top_decile_lift,
-        "leavers_found": leavers_found,
-        "stayers_spared": stayers_spared,
     }
-    return {"scores": int(ranking.counts.sum())} | {
+    rates = {"leavers_found": leavers_found, "stayers_spared": stayers_spared}
+    scores = int(ranking.counts.sum())
+    return {"scores": scores, **_rounded(measures), "flagged": int(flagged), **_rounded(rates)}
+
+
+def _rounded(measures: dict[str, Any]) -> dict[str, float | None]:
+    return {
         name: None if value is None else round(float(value), 4) for name, value in measures.items()
     }
 

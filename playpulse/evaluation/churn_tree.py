@@ -64,4 +64,4 @@ def _condition(fact: str, low: float, high: float) -> str:
         return f"{fact} <= {high}"
     if high == inf:
         return f"{fact} >= {low}"
-    return f"{fact} {low}" if low == high else f"{fact} {low}-{high}"
+    return f"{fact} = {low}" if low == high else f"{fact} = {low} to {high}"

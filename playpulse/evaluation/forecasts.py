@@ -3,11 +3,11 @@
 from typing import Any, get_args
 
 from playpulse.evaluation import Section
+from playpulse.evaluation.level_bands import level_bands
 from schemas.tables.forecasts import Method
 from sinks.store import Store
 
 ORDER = ["last_level", *get_args(Method)]
-LEVEL_BANDS = 12
 
 _SCORES = """
     count() AS levels, sqrt(avg(error * error)) AS rmse, avg(abs(error)) AS mae,
@@ -77,11 +77,8 @@ def _intervals(store: Store) -> list[dict[str, Any]]:
 
 
 def _by_level(store: Store) -> list[dict[str, Any]]:
-    ((top,),) = store.query("SELECT max(level) FROM forecasts WHERE actual IS NOT NULL").rows
-    width = top // LEVEL_BANDS + 1
-    return _best_by(
-        store, "min(level) AS from_level, max(level) AS to_level", f"intDiv(level, {width})"
-    )
+    band = level_bands(store, "forecasts").lowest
+    return _best_by(store, "min(level) AS from_level, max(level) AS to_level", band)
 
 
 def _best_by(store: Store, columns: str, group: str) -> list[dict[str, Any]]:

@@ -57,6 +57,7 @@ def test_the_measures_are_those_of_scikit_learn(store):
             "auc": metrics.roc_auc_score(y, p),
             "pr_auc": metrics.average_precision_score(y, p),
             "brier": metrics.brier_score_loss(y, p),
+            "flagged": flagged.sum(),
             "leavers_found": metrics.recall_score(y, flagged),
             "stayers_spared": metrics.recall_score(~y, ~flagged),
         }
@@ -80,3 +81,20 @@ def test_scores_without_an_outcome_are_left_out_and_one_class_is_no_error(store)
     assert (sections["churn"][0]["scores"], sections["churn"][0]["auc"]) == (3, None)
     assert sections["churn_tree"] == []
     assert "churn_by_level" not in sections
+
+
+def test_one_absurd_level_gets_a_band_of_its_own(store):
+    levels = [*range(1, 60), 10**9, None]
+    count = len(levels)
+    sections = stored(store, [0.2] * count, [False] * count, [0] * count, levels)
+    assert [(row["level"], row["scores"]) for row in sections["churn_by_level"]] == [
+        ("0-4", 4),
+        *((f"{low}-{low + 4}", 5) for low in range(5, 60, 5)),
+        ("100+", 1),
+    ]
+
+
+def test_a_leaf_of_one_value_reads_as_an_equation(store):
+    churned = [n % 14 == 4 for n in range(280)]
+    tree = stored(store, [0.2] * 280, churned, [0] * 280, [None] * 280)["churn_tree"]
+    assert tree[0] == {"who": "days played of the last 14 = 4", "scores": 20, "churned": 1}

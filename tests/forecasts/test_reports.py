@@ -94,3 +94,11 @@ def test_the_funnel_by_task_is_in_playing_order_with_its_wall_marked(store):
     assert [step.place for step in steps if step.wall] == ["keep"]
     assert [counts(step) for step in steps[:2]] == [(21, 20, 0, 0, 1), (21, 20, 1, 0, 0)]
     assert funnel(store, "task", kind="quest") == []
+
+
+def test_one_absurd_level_does_not_merge_the_others(store):
+    table = Table().climb("a", [20] * 4).climb("b", [30] * 4)
+    store.insert(table.climb("odd", [20, 20], first=10**8).run.engine.take_rows())
+    rows = next(s.rows for s in report(store) if s.name == "forecasts_by_level")
+    bands = [(row["from_level"], row["levels"]) for row in rows if row["metric"] == "efficiency"]
+    assert bands == [(2, 2), (3, 2), (4, 2), (10**8 + 1, 1)]

@@ -1,4 +1,5 @@
 import pytest
+from msgspec.structs import replace
 
 from online_models.alignment import Aligner
 from playpulse.evaluation.sabaf import report
@@ -132,13 +133,17 @@ def test_the_report_gives_both_rates_overall_and_by_level(store):
     ]
     store.insert({VerdictRow: rows[6:]})
     assert "Of 3 finished levels, 1 were" in report(store)[0].note
-    store.insert({VerdictRow: rows})
+    # A day short of a horizon old, so a leaver at this level could not be known yet.
+    young = replace(rows[2], player="young", at=at(days=2))
+    store.insert({VerdictRow: [*rows, young]})
+    present = Run().feed([{"ts": at(days=31), "player": "p0", "type": "presence"}])
+    store.insert(present.engine.take_rows())
     overall, by_level = report(store)
     assert [list(row.values()) for row in overall.rows] == [
-        ["alignment", 2, 4, 0.5, 0.5, 0.25, pytest.approx(1 / 3), 7 / 8],
-        ["letter_counts", 2, 4, 0.5, 0.75, 0.25, 0, 0.5],
+        ["alignment", 2, 4, 2, 0.5, 0.5, 0.25, pytest.approx(1 / 3), 7 / 8],
+        ["letter_counts", 2, 4, 2, 0.5, 0.75, 0.25, 0, 0.5],
     ]
     assert [list(row.values()) for row in by_level.rows] == [
-        [1, 2, 2, 0.5, 0.5, 0.5, 0.5, 1, 0],
-        [2, 0, 2, None, 0.5, 0, None, 0.5, 0.5],
+        ["1", 2, 2, 2, 0.5, 0.5, 0.5, 0.5, 1, 0],
+        ["2", 0, 2, 0, None, 0.5, 0, None, 0.5, 0.5],
     ]
