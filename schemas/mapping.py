@@ -46,6 +46,8 @@ class Rule(Strict):
     unit: Unit | None = None
     format: str | None = None
     time_zone: str | None = None
+    optional: bool = False
+    """Whether a value that the field cannot take is left out, and the event kept."""
 
 
 class Input(Strict):
@@ -54,6 +56,7 @@ class Input(Strict):
     format: Literal["csv", "jsonl", "json", "parquet"] | None = None
     encoding: str | None = None
     delimiter: Annotated[str, Meta(pattern=r'\A[^"\r\n\x00]\Z')] | None = None
+    quote: Literal['"', "'"] = '"'
     decimal: Literal[".", ","] | None = None
     date_order: Literal["dmy", "mdy", "ymd"] | None = None
     time_zone: str = "UTC"
@@ -91,3 +94,10 @@ class Mapping(Strict):
     """The first that holds applies."""
     files: dict[str, str] = {}
     """Patterns of file names, each with the mapping that reads those files instead."""
+
+
+class Extension(Mapping, kw_only=True):
+    """A mapping merged with the one that it extends."""
+
+    own: Mapping
+    """What its own file says."""

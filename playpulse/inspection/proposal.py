@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 import msgspec
 
+from playpulse.inspection.clocks import with_dates_joined
 from playpulse.inspection.sample import Column
 from schemas.mapping import Input
 from streams.mappings.paths import loosely
@@ -19,7 +20,9 @@ _NAMES = {
     "ts": "end end_time session_end ended_at end_ts finished_at logout_time logout timestamp "
     "event_time event_timestamp event_ts time datetime occurred_at created_at date",
     "duration": "duration_s duration_seconds duration_ms duration_minutes duration_min seconds "
-    "minutes length session_length playtime",
+    "minutes length session_length playtime time_played time_spent seconds_played minutes_played "
+    "mins_played hours_played playtime_seconds playtime_minutes playtime_hours session_duration "
+    "session_seconds session_minutes duration_sec duration_hours hours elapsed",
     "id": "event_uuid event_id uuid insert_id",
     "server": "server_id server_name realm world shard",
     "account": "account_id",
@@ -102,7 +105,7 @@ def _preset(columns: Sequence[Column]) -> str | None:
 
 
 def _choose(columns: Sequence[Column]) -> dict[str, Column]:
-    free = {column.path: column for column in columns if column.values}
+    free = {column.path: column for column in with_dates_joined(columns) if column.values}
     chosen = {}
     for target in dict.fromkeys([*_NAMES, *PLAIN]):
         names = [loosely(name) for name in (target, *_NAMES.get(target, "").split())]
@@ -152,12 +155,15 @@ def _player(chosen: dict[str, Column]) -> str:
 
 def _rule(target: str, column: Column, columns: Sequence[Column]) -> str:
     path, name = _quoted(column.path), loosely(column.path)
+    if column.date:
+        return f"{{ join = [{_quoted(column.date)}, {path}] }}"
     if target == "outcome" and not column.values.keys() <= _OUTCOMES.keys():
         table = ", ".join(f'{_quoted(v)} = "{_outcome(v)}"' for v in sorted(column.values))
         return f"{{ from = {path}, values = {{ {table} }} }}"
     if target == "duration":
         long = all(v.isdecimal() and int(v) > 43_200 for v, _ in column.values.most_common(9))
         unit = "min" if "min" in name else "ms" if name.endswith("ms") or long else "s"
+        unit = "h" if "hour" in name else unit
         return f'{{ from = {path}, unit = "{unit}" }} # check the unit'
     if target == "group" and "team" in name:
         for match in columns:

@@ -3,6 +3,7 @@
 import tomllib
 from collections.abc import Iterator, Sequence
 from textwrap import indent
+from zoneinfo import ZoneInfo
 
 from playpulse.inspection.features import FEATURES
 from playpulse.inspection.proposal import propose, wrapping_key
@@ -46,7 +47,11 @@ class Inspection:
                 raise
             yield f"\nBefore it can be replayed: {error}"
             return
-        yield from _trial_lines(trial)
+        yield from _trial_lines(trial, self._zone())
+
+    def _zone(self) -> ZoneInfo:
+        rule = self._mapping.fields.get("ts")
+        return ZoneInfo((rule and rule.time_zone) or self._mapping.input.time_zone)
 
     def _try(self, mapping: Mapping) -> Trial:
         return Trial(chunks_of(self._source, mapping))
@@ -70,7 +75,7 @@ def _column_lines(columns: Sequence[Column]) -> Iterator[str]:
         )
 
 
-def _trial_lines(trial: Trial) -> Iterator[str]:
+def _trial_lines(trial: Trial, zone: ZoneInfo) -> Iterator[str]:
     events = trial.players.total()
     yield (
         f"\nOf the first {trial.read:,} records, {events:,} are events of {len(trial.players):,} "
@@ -81,6 +86,11 @@ def _trial_lines(trial: Trial) -> Iterator[str]:
     if events:
         busiest = (f"{p[:24]} ({n / events:.1%})" for p, n in trial.players.most_common(3))
         yield _printable(f"Busiest players: {', '.join(busiest)}")
+    if trial.only_midnights(zone):
+        yield (
+            "Warning: every `ts` is midnight, so a player's day will be one session. If another "
+            'column has the time of day, write ts = { join = ["DATE", "TIME"] }'
+        )
     yield "\nWill feed"
     yield from (f"  {feature.name}" for feature in FEATURES if feature.name in trial.fed)
     if unfed := [feature for feature in FEATURES if feature.name not in trial.fed]:

@@ -24,6 +24,8 @@ class Column(NamedTuple):
     """`time`, `number`, `text` or `empty`."""
     filled: float
     values: Counter[str]
+    date: str | None = None
+    """For times of day, the column that has their dates."""
 
 
 def sample_columns(source: Source) -> list[Column]:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from datetime import datetime, time, tzinfo
 
 from playpulse.inspection.features import FEATURES
 from playpulse.inspection.sample import SAMPLE_RECORDS
@@ -17,6 +18,7 @@ class Trial:
         self.rejects: Counter[str] = Counter()
         self.examples: dict[str, str] = {}
         self.fed: set[str] = set()
+        self._times: set[int] = set()
         for chunk in chunks:
             self.skipped += chunk.skipped
             for record in chunk.unreadable:
@@ -30,6 +32,10 @@ class Trial:
     def read(self) -> int:
         return self.players.total() + self.rejects.total() + self.skipped
 
+    def only_midnights(self, zone: tzinfo) -> bool:
+        clocks = {datetime.fromtimestamp(ts / 1000, zone).time() for ts in self._times}
+        return clocks == {time()}
+
     def _try(self, entry: Entry) -> None:
         try:
             event = parse_event(entry.payload)
@@ -37,6 +43,7 @@ class Trial:
             self._reject(entry.line, error.cause, str(error))
             return
         self.players[event.player] += 1
+        self._times.add(event.ts)
         self.fed.update(feature.name for feature in FEATURES if feature.fed_by(event))
 
     def _reject(self, line: int, cause: str, reason: str) -> None:

@@ -9,8 +9,9 @@ from itertools import islice
 
 import clevercsv
 
-from schemas.errors import PlaypulseError
+from schemas.errors import PlaypulseError, SettingsError
 from schemas.event_parser import MAX_RECORD_BYTES
+from schemas.mapping import Input
 from streams.logs.entries import Unreadable
 from streams.logs.source import BATCH_ROWS, Batch, Record, not_text, too_large
 from streams.logs.text import Text
@@ -20,19 +21,27 @@ MAX_COLUMNS = 4_096
 MAX_TITLE_LINES = 50
 MAX_ROW_LINES = 200
 _BATCH_BYTES = 1 << 20
+_BACKSLASHED = re.compile(r"\\(.)")
+_CONTINENTAL = re.compile(
+    r"[0-3]?[0-9]\. ?[01]?[0-9]\. ?(20[0-9]{2}\b.*|[0-9]{2},? [0-9].*)|-?[0-9.]+,[0-9]{1,2}"
+)
+"""A cell like 21.03.2026 or 4,99."""
 
 
 class CsvTable:
     """The header is the first row that has the most of the `expected` names."""
 
-    def __init__(self, text: Text, delimiter: str | None, expected: Sequence[str]) -> None:
+    def __init__(self, text: Text, given: Input, expected: Sequence[str]) -> None:
         self.name = text.name
         self._text = text
         top = [line.decode(text.codec, "replace") for _, line in islice(self._lines(), 100)]
         stated = re.fullmatch(r'"?sep=([^"\0])"?\W*', top[0], re.IGNORECASE) if top else None
-        self.delimiter, self._quote, self._escape = _dialect(
-            top, delimiter or (stated[1] if stated else None)
+        self.delimiter, self._escape = _dialect(
+            top, given.delimiter or (stated[1] if stated else None)
         )
+        self._quote = given.quote
+        if self._quote == self.delimiter:
+            raise SettingsError(f"{self.name}: {self._quote} cannot both quote and separate cells")
         rows = [self._loose_cells(line) for line in top[: MAX_TITLE_LINES + 1]]
         self._header_line = _header_place(rows, expected) + 1
         header = rows[self._header_line - 1] if rows else []
@@ -40,6 +49,11 @@ class CsvTable:
         if len(header) > MAX_COLUMNS:
             raise PlaypulseError(f"{self.name} has over {MAX_COLUMNS:,} columns, the limit")
         self._header = header
+        self.commas_likely = self.delimiter == ";" or (
+            self.delimiter != ","
+            and any(_CONTINENTAL.fullmatch(cell[:40].strip()) for row in rows for cell in row)
+        )
+        """Whether it looks written where the decimal mark is a comma."""
         self.form = f"CSV in {text.encoding}, separated by {self.delimiter!r}"
 
     def batches(self) -> Iterator[Batch]:
@@ -61,7 +75,7 @@ class CsvTable:
                 line = raw.decode(codec)
                 if not line.strip(padding):
                     continue
-                if quote in line:
+                if quote in line or (self._escape and self._escape in line):
                     cells, raw = self._quoted_row(line, raw, lines)
                     size += len(raw)
                 else:
@@ -113,13 +127,17 @@ class CsvTable:
 
     def _reader(self, lines: Iterator[str], strict: bool) -> Iterator[list[str]]:
         return csv.reader(
-            lines,
+            (_BACKSLASHED.sub(self._escaped, line) for line in lines) if self._escape else lines,
             delimiter=self.delimiter,
             quotechar=self._quote,
             escapechar=self._escape,
             skipinitialspace=self.delimiter != " ",
             strict=strict,
         )
+
+    def _escaped(self, pair: re.Match[str]) -> str:
+        """Keeps a backslash that protects nothing, as in MySQL's null: `csv` would drop it."""
+        return pair[0] if pair[1] in (self._quote, self.delimiter, "\\") else "\\" + pair[0]
 
     def _loose_cells(self, line: str) -> list[str]:
         return next(self._reader(iter([line[:MAX_RECORD_BYTES]]), strict=False), [])
@@ -157,15 +175,14 @@ class _Lookahead:
         return block is not None
 
 
-def _dialect(top: list[str], delimiter: str | None) -> tuple[str, str, str | None]:
+def _dialect(top: list[str], delimiter: str | None) -> tuple[str, str | None]:
     sample = "\n".join(line[:2_000] for line in top if line.strip())[:16_000].replace("\0", "")
     sample = sample.encode(errors="replace").decode()
     with warnings.catch_warnings(action="ignore"):
         found = clevercsv.Detector().detect(sample + "\n", delimiters=delimiter or ",;\t|")
     found = found or clevercsv.dialect.SimpleDialect("", "", "")
     delimiter = delimiter or found.delimiter or ","
-    quote = "'" if found.quotechar == "'" != delimiter else '"'
-    return delimiter, quote, "\\" if found.escapechar == "\\" != delimiter else None
+    return delimiter, "\\" if found.escapechar == "\\" != delimiter else None
 
 
 def _header_place(rows: list[list[str]], expected: Sequence[str]) -> int:

@@ -43,6 +43,8 @@ class Chunk(msgspec.Struct):
     """Records that the mapping left out."""
     progress: float | None = None
     """The share of the log that has been read, where its size is known."""
+    filtered: list[Entry] = []
+    """Those of the skipped that `keep` or `skip` left out, with no payload."""
 
 
 @runtime_checkable

@@ -7,9 +7,12 @@ from schemas.errors import PlaypulseError
 from schemas.mapping import Mapping
 from streams.logs.archive import Archive
 from streams.logs.json_records import JsonRecords
+from streams.logs.partitions import Partitioned, partition_of
 from streams.logs.source import Source
 from streams.logs.text import Text
 from streams.mappings.columns import paths_named
+from streams.mappings.paths import loosely
+from streams.mappings.targets import PLAIN
 
 _OTHER_FILES = {
     b"PK\x03\x04": "a zip archive or an Excel workbook: unpack it, or save it as CSV",
@@ -22,6 +25,14 @@ _DOCUMENT = re.compile(rb"\s*(\[\s*([{\]]|\Z)|\{[ \t]*[\r\n])")
 
 
 def open_file(archive: Archive, mapping: Mapping) -> Source:
+    source, partition = _reader(archive, mapping), partition_of(archive.name)
+    # With no mapping, only a key that is an event field is worth decoding every record for.
+    if any(mapping != Mapping() or loosely(key) in PLAIN for key in partition):
+        return Partitioned(source, partition)
+    return source
+
+
+def _reader(archive: Archive, mapping: Mapping) -> Source:
     given = mapping.input
     head = archive.head()
     if given.format == "parquet" or (given.format is None and head.startswith(b"PAR1")):
@@ -39,7 +50,7 @@ def open_file(archive: Archive, mapping: Mapping) -> Source:
         return JsonRecords(text, document=form == "json", key=given.records)
     from streams.logs.csv_table import CsvTable
 
-    return CsvTable(text, given.delimiter, paths_named(mapping))
+    return CsvTable(text, given, paths_named(mapping))
 
 
 def _form(name: str, head: bytes) -> str:

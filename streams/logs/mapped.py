@@ -45,7 +45,7 @@ def chunks_of(source: Source, mapping: Mapping, whole: Whole | None = None) -> I
         batches = (whole or source.batches)()
         return ((r.line, r.values) for batch in batches for r in batch.records)
 
-    commas_likely = getattr(source, "delimiter", None) == ";"
+    commas_likely = getattr(source, "commas_likely", False)
     mapper = Mapper(mapping, source.name, source.columns, records, commas_likely)
     return (_mapped(batch, mapper) for batch in source.batches())
 
@@ -61,6 +61,7 @@ def _mapped(batch: Batch, mapper: Mapper) -> Chunk:
             continue
         if payload is None:
             chunk.skipped += 1
+            chunk.filtered.append(Entry(record.line, b"", record.raw))
         else:
             chunk.entries.append(Entry(record.line, payload, record.raw))
     return chunk

@@ -1,7 +1,7 @@
 """Parquet files, read a few rows at a time."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import pyarrow as pa
@@ -10,6 +10,10 @@ import pyarrow.parquet as pq
 from schemas.errors import PlaypulseError
 from streams.logs.archive import BLOCK_BYTES, Archive, check_packing
 from streams.logs.source import BATCH_ROWS, Batch, typed_row
+
+_UNFIT = (ValueError, OverflowError, KeyError)
+_NO_FIELD_TAKES = b"\xff"
+"""Stands for a cell that Python cannot hold, which so spoils its record only if it is mapped."""
 
 
 class ParquetTable:
@@ -51,8 +55,35 @@ class ParquetTable:
 
 
 def _values(column: Any) -> list[Any]:
-    """Times come as ISO text: Python's own can hold neither nanoseconds nor every year."""
-    if pa.types.is_timestamp(column.type) or pa.types.is_date(column.type):
-        column = column.cast(pa.string())
-    values: list[Any] = column.to_pylist()
+    values: list[Any]
+    if (plain := _plain(column.type)) != column.type:
+        # What Arrow cannot cast, such as a time in an unknown zone, is tried cell by cell.
+        with suppress(pa.ArrowException):
+            column = column.cast(plain, safe=False)
+    try:
+        values = column.to_pylist()
+    except _UNFIT:
+        values = [_value(cell) for cell in column]
     return values
+
+
+def _value(cell: Any) -> Any:
+    try:
+        return cell.as_py()
+    except _UNFIT:
+        return _NO_FIELD_TAKES
+
+
+def _plain(kind: Any) -> Any:
+    """With times as ISO text at any depth: Python's hold neither nanoseconds nor every year."""
+    if pa.types.is_duration(kind):
+        return pa.duration("us") if kind.unit == "ns" else kind
+    if pa.types.is_timestamp(kind) or pa.types.is_date(kind) or pa.types.is_time(kind):
+        return pa.string()
+    if pa.types.is_struct(kind):
+        return pa.struct([field.with_type(_plain(field.type)) for field in kind])
+    if pa.types.is_map(kind):
+        return pa.map_(_plain(kind.key_type), _plain(kind.item_type))
+    if isinstance(kind, pa.ListType | pa.LargeListType | pa.FixedSizeListType):
+        return pa.list_(kind.value_field.with_type(_plain(kind.value_type)))
+    return kind

@@ -25,7 +25,7 @@ class Period(NamedTuple):
         entries = [entry for entry in chunk.entries if self.holds(time_of(entry.payload))]
         unreadable = [record for record in chunk.unreadable if self.holds(record.ts)]
         outside = len(chunk.entries) + len(chunk.unreadable) - len(entries) - len(unreadable)
-        return Chunk(entries, unreadable, chunk.skipped + outside, chunk.progress)
+        return Chunk(entries, unreadable, chunk.skipped + outside, chunk.progress, chunk.filtered)
 
 
 ALWAYS = Period()

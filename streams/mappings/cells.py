@@ -21,13 +21,14 @@ Reader = Callable[[Any], Any]
 """Raises ValueError or ArithmeticError for a value that it cannot read."""
 
 SECONDS = {"ns": 1e-9, "us": 1e-6, "ms": 1e-3, "s": 1, "min": 60, "h": 3600, "d": 86400}
-IDS = ("player", "account", "id", "group", "partner")
+IDS = ("player", "account", "id", "group", "partner", "server", "guild")
 
 _SPREADSHEET_DAY_0 = datetime(1899, 12, 30, tzinfo=UTC)
 _NOTHING = frozenset(("", "NULL", "null", "\\N", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan"))
 _NO_TEXT = _NOTHING | {"NA", "None"}
 _NO_VALUE = _NO_TEXT | {"-", "\u2013", "\u2014", "?", "NaT", "na", "none", "Null", "nil"}
 _ROUNDED = re.compile(r"[0-9](?:[.,]([0-9]+))?[eE]\+([0-9]{1,3})")
+_POINT_ZERO = re.compile(r"(0|-?[1-9][0-9]{0,40})\.0+")
 _EPOCH = re.compile(r"[-+]?[0-9][0-9,.]*(?:[eE]\+?[0-9]+)?")
 _COMPACT = re.compile(r"20[0-9]{2}[01][0-9][0-3][0-9](?:[0-9]{6})?")
 _CLOCK = re.compile(
@@ -53,6 +54,8 @@ def as_text(value: Any) -> str:
         return ""
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
+    if isinstance(value, Decimal) and value.is_finite() and value == value.to_integral_value():
+        return str(int(value))
     if isinstance(value, bytes):
         return value.decode()
     if isinstance(value, bool | dict | list):
@@ -64,19 +67,15 @@ def as_id(value: Any) -> str:
     if type(value) is str:
         if "+" in value and _ROUNDED.fullmatch(value):
             raise ValueError("a spreadsheet has rounded this id: export the column as text")
-        return value
+        if not (value.endswith("0") and _POINT_ZERO.fullmatch(value)):
+            return value
+        value = float(value)
     # Data frames turn a column of integers with gaps into floats, which are exact up to 2**53.
     if isinstance(value, float) and not (value.is_integer() and abs(value) < 2**53):
         raise ValueError("an id must be text or an integer, since a float loses digits")
     if isinstance(value, bool | dict | list):
         raise ValueError("an id must be text or an integer")
     return as_text(value)
-
-
-def _as_player(value: Any) -> str:
-    if isinstance(value, float):
-        raise ValueError("a player must be text or an integer, since a float loses digits")
-    return as_id(value)
 
 
 class Cells:
@@ -95,7 +94,7 @@ class Cells:
         if sort == "word":
             return lambda value: unicodedata.normalize("NFKC", as_text(value)).lower()
         if sort == "text":
-            return _as_player if target == "player" else as_id if target in IDS else as_text
+            return as_id if target in IDS else as_text
         read: Reader = (lambda v: self._seconds(v, rule)) if sort == "duration" else self.number
         if rule.scale is None and not rule.round:
             return read
@@ -140,8 +139,9 @@ class Cells:
 
     def _epoch(self, value: Any, rule: Rule) -> int:
         rounded = _ROUNDED.fullmatch(value) if isinstance(value, str) else None
-        if rounded and "E" in value and len(rounded[1] or "") <= 5:
-            raise ValueError("a spreadsheet has rounded this time: export the column as text")
+        # Programs that write a small e also drop an exact time's last zeros, so they get a digit.
+        if rounded and len(rounded[1] or "") < (8 if "E" in value else 7):
+            raise ValueError("this time has been rounded: export the column with all its digits")
         number = self.number(value)
         if rule.unit is None:
             if 36_526 <= number < 73_051:

@@ -7,10 +7,8 @@ from zoneinfo import ZoneInfo
 
 import msgspec
 
-from schemas.errors import Rejected
-from schemas.event_parser import parse_event
 from schemas.mapping import Case, Input, Mapping, Rule, Value
-from streams.mappings.targets import KEYED, PLAIN, sort_of
+from streams.mappings.targets import KEYED, PLAIN, refusal, sort_of
 
 _KEYS = [f.encode_name for s in (Mapping, Input, Case, Rule) for f in msgspec.structs.fields(s)]
 
@@ -74,6 +72,7 @@ def _check_rule(target: str, rule: Rule) -> None:
         "`onward` goes with `split`": rule.onward and not rule.split,
         "`split` and `part` go together": (rule.split is None) != (rule.part is None),
         "`part` counts from 1, or back from -1": rule.part == 0,
+        "no event can do without it": rule.optional and target in ("player", "ts"),
         "`bands` must rise": rule.bands is not None and rule.bands != sorted(set(rule.bands)),
         "`scale` and `round` are for numbers": (rule.scale or rule.round) and not numeric,
         "`unit` is for times and durations": rule.unit and sort not in ("time", "duration"),
@@ -94,12 +93,8 @@ def _check_rule(target: str, rule: Rule) -> None:
 
 def _check_constant(target: str, value: Value) -> None:
     _check_target(target)
-    field, _, key = target.partition(".")
-    event = {"ts": "2199-01-01T00:00:00Z", "player": "p", field: {key: value} if key else value}
-    try:
-        parse_event(msgspec.json.encode(event))
-    except Rejected as error:
-        raise ValueError(f"{value!r:.80} cannot be the value of {target}: {error}") from None
+    if error := refusal(target, value):
+        raise ValueError(f"{value!r:.80} cannot be the value of {target}: {error}")
 
 
 def _check_required(mapping: Mapping, preset: str | None) -> None:

@@ -1,12 +1,16 @@
 """Matching the names in a mapping with the columns that a log has."""
 
 import difflib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache, partial
 from operator import itemgetter
 
+from msgspec.structs import replace
+
 from schemas.errors import SettingsError
-from schemas.mapping import Case, Mapping, Rule
+from schemas.mapping import Case, Extension, Mapping, Rule
 from streams.mappings.paths import NOWHERE, Getter, Values, find, leaves, loosely, matching, splits
+from streams.mappings.rules import tests
 from streams.mappings.targets import KEYED, PLAIN
 
 _MOST_LISTED = 60
@@ -73,10 +77,62 @@ def _inside(column: str, path: str) -> Getter:
 
 
 def check_present(
-    log: str, mapping: Mapping, columns: Sequence[str] | None, records: Iterable[Values]
+    log: str,
+    mapping: Mapping,
+    columns: Sequence[str] | None,
+    records: Callable[[], Iterable[Values]],
 ) -> None:
     """Refuse a mapping that names what no record has. It reads only as far as it must."""
     needs = list(_needs(mapping, everything=not mapping.input.sparse))
+    cases: list[Case] = []
+    if mapping.input.sparse and isinstance(mapping, Extension) and not mapping.own.input.sparse:
+        # What excuses the paths of a preset doesn't excuse a typing error in the user's own.
+        cases = mapping.own.cases
+        conditions = [Case(when=case.when) for case in cases]
+        needs += _needs(replace(mapping.own, cases=conditions), everything=True)
+    _check_needs(log, mapping, columns, needs, records())
+    if cases:
+        _check_cases(log, mapping, columns, cases, records())
+
+
+def _check_cases(
+    log: str,
+    mapping: Mapping,
+    columns: Sequence[str] | None,
+    cases: list[Case],
+    records: Iterable[Values],
+) -> None:
+    """A case's paths are needed only in a log that has records of that case."""
+    locate = cache(partial(getter, log, columns, mapping.input.within))
+    needs = (
+        (tests(case.when, locate), choices)
+        for case in cases
+        for choices in _needs(Mapping(fields=case.fields), everything=True)
+    )
+    unseen = dict(enumerate(needs))
+    lacking: dict[int, Values] = {}
+    for values in records:
+        for place, (when, choices) in list(unseen.items()):
+            if not all(test(values) for test in when):
+                continue
+            if all(locate(path)(values) is NOWHERE for path in choices):
+                lacking.setdefault(place, values)
+            else:
+                del unseen[place]
+        if not unseen:
+            return
+    for place, values in lacking.items():
+        if place in unseen:
+            raise _absent(log, [unseen[place][1]], [path for path, _ in leaves(values)])
+
+
+def _check_needs(
+    log: str,
+    mapping: Mapping,
+    columns: Sequence[str] | None,
+    needs: list[list[str]],
+    records: Iterable[Values],
+) -> None:
     within = mapping.input.within
     getters = {path: getter(log, columns, within, path) for choices in needs for path in choices}
     if columns is not None and not (within and _has_root(within, columns)):
@@ -108,5 +164,6 @@ def _absent(log: str, needs: list[list[str]], found: list[str]) -> SettingsError
     return SettingsError(
         f"{log} has no column {names}{''.join(f' (is it {name!r}?)' for name in close)}. "
         f"Its columns are: {', '.join(map(repr, listed))}{', ...' * (len(found) > _MOST_LISTED)}. "
-        "Name the right ones in a --mapping file; `playpulse inspect` proposes one"
+        "Name the right ones in a --mapping file; `playpulse inspect` proposes one. "
+        "A column that only some logs have needs sparse = true under [input]"
     )

@@ -10,7 +10,7 @@ from typing import Any
 import msgspec
 
 from schemas.errors import SettingsError
-from schemas.mapping import Mapping
+from schemas.mapping import Extension, Mapping
 from schemas.toml_file import read_toml
 from streams.mappings.checks import check, plainly
 from streams.mappings.shorthand import extended, in_full
@@ -71,7 +71,7 @@ def parse_mapping(document: dict[str, Any], name: str, folder: Path = Path()) ->
             base = in_full(read_toml(_find(mapping.extends, folder)))
             if msgspec.convert(base, Mapping).extends is not None:
                 raise ValueError(f"{mapping.extends} extends a mapping itself; only one may")
-            mapping = msgspec.convert(extended(base, document), Mapping)
+            mapping = msgspec.convert(extended(base, document) | {"own": mapping}, Extension)
         check(mapping, preset=name if name in preset_names() else None)
     except (ValueError, msgspec.ValidationError) as error:
         raise SettingsError(f"{name}: {plainly(error)}") from None

@@ -57,7 +57,7 @@ class Mapper:
                 fields={k: rule for k, rule in native.items() if k not in mapping.constants},
                 input=msgspec.structs.replace(given, sparse=given.sparse or columns is None),
             )
-        check_present(log, mapping, columns, (values for _, values in records()) if records else ())
+        check_present(log, mapping, columns, lambda: (v for _, v in records()) if records else ())
         self._locate = partial(getter, log, columns, given.within)
         self._cells = Cells(
             Numbers(

@@ -9,9 +9,9 @@ from functools import lru_cache
 from typing import Any
 
 from schemas.mapping import Condition, Rule, Value
-from streams.mappings.cells import Cells, Reader, as_id, as_text, blanks
+from streams.mappings.cells import IDS, Cells, Reader, as_id, as_text, blanks, wire_time
 from streams.mappings.paths import NOWHERE, Getter, Values, members
-from streams.mappings.targets import KEYED, sort_of
+from streams.mappings.targets import KEYED, refusal, sort_of
 
 Locate = Callable[[str], Getter]
 Test = Callable[[Values], bool]
@@ -26,6 +26,7 @@ def picker(target: str, rule: Rule, locate: Locate) -> Getter:
     separator = rule.separator
     if separator is None:
         separator = " " if sort_of(target) == "time" else ":"
+    spell = as_id if target in IDS else as_text
 
     def first(values: Values) -> Any:
         for get in getters:
@@ -37,7 +38,7 @@ def picker(target: str, rule: Rule, locate: Locate) -> Getter:
         pieces = [_present(get(values), blank) for get in getters]
         if rule.partial:
             pieces = [piece for piece in pieces if piece is not None]
-        return None if None in pieces else separator.join(map(as_id, pieces)) or None
+        return None if None in pieces else separator.join(map(spell, pieces)) or None
 
     def only(values: Values) -> Any:
         return _present(getters[0](values), blank)
@@ -67,12 +68,29 @@ def _present(value: Any, blank: frozenset[str]) -> Any:
 
 def converter(target: str, rule: Rule, cells: Cells) -> Reader:
     """Takes a picked value through the rule's other steps, to the field's type."""
+    convert = _strict_converter(target, rule, cells)
+    if not rule.optional:
+        return convert
+
+    def or_nothing(value: Any) -> Any:
+        try:
+            result = convert(value)
+            sent = wire_time(result) if result is not None and sort_of(target) == "time" else result
+            return result if refusal(target, sent) is None else None
+        except (ValueError, ArithmeticError):
+            return None
+
+    return or_nothing
+
+
+def _strict_converter(target: str, rule: Rule, cells: Cells) -> Reader:
     read = cells.reader(target, rule)
     if target in KEYED:
         return lambda value: _each_member(value, read, blanks(target))
     if rule.bands is None and not rule.values:
         return read if sort_of(target) == "text" else _remembering(read)
     table = {key.strip().casefold(): value for key, value in rule.values.items()}
+    table = {f"{key}.0": value for key, value in table.items() if key.isdecimal()} | table
 
     def convert(value: Any) -> Any:
         if rule.bands is not None:
@@ -104,9 +122,15 @@ def tests(condition: Condition, locate: Locate) -> list[Test]:
 
 def _test(get: Getter, wanted: list[Value]) -> Test:
     literal = (re.sub(r"([?\[])", r"[\1]", _word(value)) for value in wanted)
-    patterns = (translate("?*" if pattern == "*" else pattern) for pattern in literal)
-    fits = re.compile("|".join(patterns) or "(?!)").match
+    fits = re.compile("|".join(map(_expression, literal)) or "(?!)").match
     return lambda values: fits(_word(get(values))) is not None
+
+
+def _expression(pattern: str) -> str:
+    """A data frame writes 1001 as 1001.0."""
+    if pattern.isdecimal():
+        return rf"{pattern}(?:\.0+)?\Z"
+    return translate("?*" if pattern == "*" else pattern)
 
 
 def _word(value: Any) -> str:

@@ -2,9 +2,11 @@
 
 from typing import Literal
 
-from msgspec import inspect
+from msgspec import inspect, json
 
+from schemas.errors import Rejected
 from schemas.event import SET_BY_ENGINE, TIME_FIELDS, Event
+from schemas.event_parser import parse_event
 from schemas.fields import bare, declared_fields
 
 Sort = Literal["time", "duration", "number", "whole", "word", "text"]
@@ -47,3 +49,14 @@ def sort_of(target: str) -> Sort | None:
     ('whole', 'number', None)
     """
     return PLAIN.get(target) or KEYED.get(target.partition(".")[0])
+
+
+def refusal(target: str, value: object) -> Rejected | None:
+    """Why no event can have this value there, if none can."""
+    field, _, key = target.partition(".")
+    event = {"ts": "2199-01-01T00:00:00Z", "player": "p", field: {key: value} if key else value}
+    try:
+        parse_event(json.encode(event))
+    except Rejected as error:
+        return error
+    return None

@@ -23,6 +23,8 @@ _WRITTEN = re.compile(
     r"\s*(?:([ap])\.?m\.?)?)?"
     r"\s*(z|utc|gmt)?(?:([+-])([0-9]{1,2}):?([0-9]{2})?)?(?:\s(?:utc|\(.*\)))?"
 )
+_NOT_AS_IN_ISO = re.compile(r"[0-9]{4}-?[0-9]{2}-?[0-9]{2}(?:\+|.[0-9]{2}(?::?[0-9]{2})?[.,])")
+"""`fromisoformat` takes the .03 of 20.03 for part of a second, and a date's +08:00 for its time."""
 MAX_TIME_TEXT = 100
 _UNKNOWN = "not a time that playpulse knows: give the field a `format` in a mapping file"
 
@@ -37,9 +39,10 @@ class Times:
 
     def read(self, text: str, zone: tzinfo) -> datetime:
         try:
-            moment = datetime.fromisoformat(text)
+            moment = None if _NOT_AS_IN_ISO.match(text) else datetime.fromisoformat(text)
         except ValueError:
-            moment = self._written(text)
+            moment = None
+        moment = moment or self._written(text)
         return moment if moment.tzinfo else moment.replace(tzinfo=zone)
 
     def _written(self, text: str) -> datetime:

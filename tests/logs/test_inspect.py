@@ -77,3 +77,21 @@ def test_wrapped_records_are_pointed_out_and_the_answer_is_kept(tmp_path):
 
 def test_a_logs_text_cannot_steer_the_terminal(tmp_path):
     assert "\x1b" not in inspect(tmp_path, json.dumps({"ts": 1772395380, "player": "\x1b[2J"}))[1]
+
+
+def test_a_date_and_a_time_of_day_are_joined(tmp_path):
+    proposal, report = inspect(tmp_path, "Date,Time,Player,Minutes Played\n2026-03-21,20:03,a,45\n")
+    assert 'ts = { join = ["Date", "Time"] }' in proposal
+    assert 'duration = { from = "Minutes Played", unit = "min" }' in proposal
+    assert "1 are events" in report and "midnight" not in report
+    log = "Start Date,Start Time,End Date,End Time,uid\n2026-03-21,11:03 PM,2026-03-22,1:00 AM,a\n"
+    proposal, _ = inspect(tmp_path, log)
+    assert 'start = { join = ["Start Date", "Start Time"] }' in proposal
+    assert 'ts = { join = ["End Date", "End Time"] }' in proposal
+
+
+@pytest.mark.parametrize("zone", ["UTC", "Asia/Tokyo"])
+def test_it_warns_when_every_time_is_midnight(tmp_path, zone):
+    (tmp_path / "m.toml").write_text(f'input.time_zone = "{zone}"')
+    _, report = inspect(tmp_path, "Date,Player\n2026-03-21,a\n", str(tmp_path / "m.toml"))
+    assert "every `ts` is midnight" in report

@@ -152,3 +152,36 @@ def test_aws_asks_for_the_player(preset):
     own = 'fields.player = "event.event_data.uid"\nconstants.type = "task"'
     (event,) = preset("aws", record, extra=own).events
     assert (event.player, event.ts, event.id, event.type) == ("42", TS, "e", "task")
+
+
+GA4 = {"user_pseudo_id": "p", "event_timestamp": EPOCH * 10**6, "event_name": "level_up"}
+
+
+def test_a_preset_drops_a_bad_optional_field_and_keeps_the_event(preset):
+    levels = [GA4 | {"event_params": {"level": level}} for level in ("1-3", 2.5, -1, 4)]
+    touches = [GA4 | {"user_first_touch_timestamp": us} for us in (-5000, EPOCH * 10**6)]
+    result = preset("ga4", *levels, *touches)
+    assert result.column("level") == [None, None, None, 4, None, None]
+    assert result.column("created") == [None] * 5 + [TS]
+
+
+@pytest.mark.parametrize(
+    "own",
+    [
+        'fields.xp = "typo"',
+        "skip.typo = true",
+        "[[cases]]\nwhen.typo = 1",
+        '[[cases]]\nwhen.event_name = "level_up"\nfields.xp = "typo"',
+    ],
+)
+def test_paths_added_to_a_preset_are_checked(preset, own):
+    with pytest.raises(SettingsError, match="no column 'typo'"):
+        preset("ga4", GA4, extra=own)
+    assert preset("ga4", GA4, extra=f"input.sparse = true\n{own}").column("player") == ["p"]
+
+
+def test_a_log_may_lack_the_records_of_an_added_case(preset):
+    own = '[[cases]]\nwhen.event_name = "boss"\nfields.task = "boss"'
+    assert preset("ga4", GA4, extra=own).column("player") == ["p"]
+    bosses = [GA4 | {"event_name": "boss"} | more for more in ({}, {"boss": "ogre"})]
+    assert preset("ga4", *bosses, extra=own).column("task") == [None, "ogre"]

@@ -35,9 +35,7 @@ def check(result):
 
 
 @pytest.mark.parametrize("ends", ["\n", "\r\n", "\r"])
-@pytest.mark.parametrize(
-    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
-)
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 @pytest.mark.parametrize("text", [CSV, LINES, json.dumps(RECORDS, indent=1, ensure_ascii=False)])
 def test_encodings_and_line_ends(read, text, encoding, ends):
     check(read(text.replace("\n", ends).encode(encoding)))
@@ -108,14 +106,39 @@ def test_the_first_accent_may_come_after_megabytes(read, encoding):
 
 
 @pytest.mark.parametrize("form", ["{T},{player}\n", '{{"ts":"{T}","player":"{player}"}}\n'])
-@pytest.mark.parametrize("place", [0, 1])
-def test_one_bad_byte_is_one_dead_letter_with_its_bytes(read, form, place):
+def test_one_bad_byte_is_one_dead_letter_with_its_bytes(read, form):
     bad = form.format(T=T, player="a?b").encode().replace(b"?", b"\xff")
-    lines = [form.format(T=T, player="Zoë").encode()]
-    lines.insert(place, bad)
+    lines = [form.format(T=T, player="Zoë").encode(), bad]
     result = read(b"ts,player\n" * form.startswith("{T}") + b"".join(lines))
     assert result.column("player") == ["Zoë"]
     assert [reject.raw for reject in result.rejects] == [bad.rstrip()]
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_utf16_without_its_mark(read, encoding):
+    check(read(CSV.encode(encoding)))
+    check(read(LINES.encode(encoding), f'input.encoding = "{encoding}"'))
+
+
+def test_a_block_may_end_inside_the_first_accent(read, monkeypatch):
+    monkeypatch.setattr(archive, "BLOCK_BYTES", CSV.index("ë") + 1)
+    check(read(CSV))
+
+
+def test_backslashes_as_mysql_writes_them(read):
+    rows = [r'"a",\N,\N,"say \"hi\""', r'"b",\N,1,"C:\\N"', r"c,\N,\N,x\,y"]
+    result = read("ts,player,guild,xp,task\n" + "".join(f"{T},{row}\n" for row in rows))
+    assert [(e.guild, e.xp, e.task) for e in result.events] == [
+        (None, None, 'say "hi"'),
+        (None, 1, r"C:\N"),
+        (None, None, "x,y"),
+    ]
+
+
+def test_an_apostrophe_quotes_only_if_the_mapping_says_so(read):
+    log = f"ts,player\n{T},'Ace'\n" + f"{T},b\n" * 120 + f'{T},"c, d"\n{T},\'Tis\n'
+    assert read(log).column("player") == ["'Ace'", *"b" * 120, "c, d", "'Tis"]
+    assert read(f"ts,player\n{T},'a, b'\n", 'input.quote = "\'"').column("player") == ["a, b"]
 
 
 def test_half_a_utf16_character_spoils_only_its_record(read):

@@ -90,6 +90,38 @@ def test_parquet_keeps_its_types(tmp_path, packed):
     assert (e.zone, e.tags, e.counts) == ("dunes", {"build": "7"}, {"deaths": 2})
 
 
+def test_decimal_and_float_ids_are_their_integers(tmp_path):
+    players = pa.array([Decimal(123), Decimal(76561198122624102)], pa.decimal128(38, 9))
+    pq.write_table(pa.table({"ts": [T, T], "player": players}), tmp_path / "a")
+    pq.write_table(pa.table({"ts": [T], "player": [123.0]}), tmp_path / "b")
+    assert read_logs(tmp_path).column("player") == ["123", "76561198122624102", "123"]
+
+
+def test_times_that_python_cannot_hold_spoil_only_what_maps_them(tmp_path):
+    far, stamp = 253402300800000, pa.timestamp("ms", "UTC")
+    columns = {
+        "player": ["a", "b"],
+        "at": pa.array(
+            [{"ts": at("2026-03-01T20:03"), "never": [far]}, {"ts": far}],
+            pa.struct([("ts", stamp), ("never", pa.list_(stamp))]),
+        ),
+        "bans": pa.array([[("chat", far)], []], pa.map_(pa.string(), stamp)),
+        "forever": pa.array([2**62, 1], pa.duration("s")),
+    }
+    pq.write_table(pa.table(columns), tmp_path / "log")
+    (tmp_path / "m.toml").write_text('fields = { player = "player", ts = "at.ts" }')
+    result = read_logs(tmp_path / "log", mapping=tmp_path / "m.toml")
+    assert (result.column("ts"), result.causes) == ([at("2026-03-01T20:03")], [(2, "bad ts")])
+
+
+def test_the_folders_of_partitions_are_columns(tmp_path):
+    rows = {"ts": [T] * 3, "player": ["a"] * 3, "server": ["eu/1", "us", None]}
+    pq.write_to_dataset(pa.table(rows), tmp_path, partition_cols=["server"])
+    (tmp_path / "server=us/x.csv").write_text(f"ts,player,Server\n{T},a,own\n")
+    (tmp_path / "server=us/y.jsonl").write_text(line("a"))
+    assert read_logs(tmp_path).column("server") == ["main", "eu/1", "us", "own", "us"]
+
+
 def test_damaged_parquet_is_one_message(read):
     with pytest.raises(PlaypulseError, match="as Parquet"):
         read(b"PAR1" + bytes(100))

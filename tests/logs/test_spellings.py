@@ -28,6 +28,9 @@ def numbers(*texts, delimiter=";"):
         "2026-03-22 04:03:00+08",
         "2026-03-21 15:03:00 -0500",
         "2026/3/21 20:03",
+        "2026-03-21 20.03",
+        "2026-03-21 20.03.00",
+        "2026-03-21T22.03+02:00",
         "21.03.2026 20:03:00",
         "21-03-26 20:03",
         "3/21/2026 8:03:00 PM",
@@ -63,7 +66,17 @@ def test_midnight_noon_and_bare_dates(read):
 
 
 @pytest.mark.parametrize(
-    "text", ["soon", "2026-02-30", "21/3/2026 13:00 PM", "2026-03-21 20:03 CST", "1.77412E+12"]
+    "text",
+    [
+        "soon",
+        "2026-02-30",
+        "21/3/2026 13:00 PM",
+        "2026-03-21 20:03 CST",
+        "1.77412E+12",
+        "1.774123E+12",
+        "1.7741234E+09",
+        "1.77412e+09",
+    ],
 )
 def test_a_time_that_cannot_be_known_is_a_dead_letter(read, text):
     result = read(times(text, T))
@@ -140,7 +153,9 @@ def test_what_is_no_number_is_a_dead_letter(read, text):
 
 def test_an_id_is_one_player_with_every_digit_as_number_or_text(read):
     log = '{"t": 1772395380, "u": 76561198122624102}\n{"t": 1772395380, "u": "76561198122624102"}\n'
-    result = read(log + '{"t": 1772395380, "u": 7.0}', 'fields = { ts = "t", player = "u" }')
+    result = read(
+        log + '{"t": 1772395380, "u": 7.656119812262410e16}', 'fields = { ts = "t", player = "u" }'
+    )
     assert result.column("player") == ["76561198122624102"] * 2
     assert result.causes == [(3, "bad player")]
 
@@ -168,3 +183,31 @@ def test_cells_take_their_fields_types(read):
     ).events
     assert (event.player, event.level, event.outcome, event.group_size) == ("007", 16, "success", 3)
     assert (event.duration, event.tags, event.counts) == (3723, {"build": "1.10"}, {"deaths": 2})
+
+
+def test_an_id_with_a_fraction_of_zero_is_the_integer(read):
+    ids = ["1001", "1001.0", "1001.000000000", "1001.10", "9007199254740992.0"]
+    result = read("ts,player,account,guild\n" + "".join(f"{T},{i},{i},{i}\n" for i in ids))
+    for field in ("player", "account", "guild"):
+        assert result.column(field) == ["1001", "1001", "1001", "1001.10"]
+    assert result.causes == [(6, "bad account")]
+
+
+def test_filters_and_value_tables_know_such_an_integer_too(read):
+    mapping = (
+        'skip.player = 7\n[fields]\nts = "ts"\nplayer = "player"\n'
+        'outcome = { from = "won", values = { 1 = "success" } }'
+    )
+    result = read(f"ts,player,won\n{T},7.0,1.0\n{T},70,1.0\n", mapping)
+    assert [(e.player, e.outcome) for e in result.events] == [("70", "success")]
+
+
+def test_an_offset_after_a_bare_date_is_no_time_of_day(read):
+    assert read(times("2026-03-21+08:00")).column("ts") == [at("2026-03-20T16:00")]
+
+
+@pytest.mark.parametrize("cells", ["21.03.2026 20:03\tx", f"{T}\t4,99"])
+def test_a_point_is_unclear_in_a_continental_file_of_tabs(read, cells):
+    with pytest.raises(SettingsError, match=r"1.250 on line 2 .*decimal ="):
+        read(f"player\txp\tts\tother\np\t1.250\t{cells}\n")
+    assert read(numbers("1.250", delimiter="\t")).column("xp") == [1.25]
