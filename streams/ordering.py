@@ -5,16 +5,18 @@ import itertools
 import os
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from operator import attrgetter
 from typing import Self
 
 import msgspec
-from xxhash import xxh3_64_intdigest
 
 from schemas.errors import PlaypulseError
 from schemas.event_parser import time_of
+from streams.content import Content
+from streams.content import Record as Record
 from streams.logs.entries import Chunk, Log
+from streams.logs.partitions import partition_of
 
 SORT_BYTES = 24 << 20
 BLOCK_BYTES = 128 << 10
@@ -22,41 +24,11 @@ RECORD_OVERHEAD = 200
 MERGE_WIDTH = 64
 
 
-class Record(msgspec.Struct, array_like=True, gc=False, omit_defaults=True):
-    ts: int
-    """Its time or, if it has none that can be read, that of the record before it."""
-    log: int
-    line: int
-    payload: bytes
-    raw: bytes | None = None
-    fault: tuple[str, str] | None = None
-    """The cause and the detail, if the reader could make no payload of it."""
-
-
 Run = list[tuple[int, int]]
 """The offsets and sizes of blocks whose records are in order."""
 
-_by_time, _by_line, _payload = attrgetter("ts"), attrgetter("line"), attrgetter("payload")
+_by_time = attrgetter("ts")
 _decode_block = msgspec.msgpack.Decoder(list[Record]).decode
-
-
-class Content(msgspec.Struct):
-    """What tells one log from another. The digests are sums, so the order doesn't matter."""
-
-    first: int = 0
-    """A hash of the first record, by which a log that has grown is noticed."""
-    last_line: int = 0
-    received: int = 0
-    """A digest of the records as received."""
-    mapped: int = 0
-    """A digest of the events that the mapping made of them."""
-
-    def add(self, records: list[Record]) -> None:
-        raws = [record.raw or record.payload for record in records]
-        self.first = self.first or xxh3_64_intdigest(raws[0])
-        self.last_line = max(self.last_line, max(map(_by_line, records)))
-        self.received = sum(map(xxh3_64_intdigest, raws), self.received) % 2**64
-        self.mapped = sum(map(xxh3_64_intdigest, map(_payload, records)), self.mapped) % 2**64
 
 
 @dataclass
@@ -66,10 +38,17 @@ class SpooledLog:
     skipped: int = 0
     content: Content = field(default_factory=Content)
     runs: list[Run] = field(default_factory=list)
+    aside: Run = field(default_factory=list)
+    """Records that are part of its content, but are not to be used."""
 
     @property
     def digest(self) -> str:
         return f"{self.content.received:016x}"
+
+    @property
+    def key(self) -> str:
+        """Tells it from the other logs of a run, also when the run is resumed."""
+        return f"{self.digest}{self.content.mapped:016x}"
 
 
 def to_records(chunk: Chunk, log: int, ts: int = 0) -> list[Record]:
@@ -94,7 +73,7 @@ class Spool:
         self._file = tempfile.TemporaryFile(prefix="playpulse-")  # noqa: SIM115
 
     def add(self, log: Log, progress: Callable[[float | None], None] | None = None) -> SpooledLog:
-        spooled = SpooledLog(log.name)
+        spooled = SpooledLog(log.name, content=Content(partition_of(log.name)))
         held: list[Record] = []
         size = last = newest = 0
 
@@ -111,8 +90,13 @@ class Spool:
 
         for chunk in log.chunks():
             spooled.skipped += chunk.skipped
-            if records := to_records(chunk, len(self.logs), last):
-                spooled.content.add(records)
+            records = to_records(chunk, len(self.logs), last)
+            filtered = [Record(0, 0, entry.line, b"", entry.raw) for entry in chunk.filtered]
+            if records or filtered:
+                spooled.content.add(records + filtered)
+            if filtered:
+                spooled.aside += self._write(filtered, 1024)
+            if records:
                 spooled.records += len(records)
                 last = records[-1].ts
                 held += records
@@ -138,18 +122,23 @@ class Spool:
 
     def content_until(self, log: SpooledLog, line: int) -> Content:
         """What the log's content was when it ended at this line."""
-        content = Content(log.content.first)
-        for block in self._blocks(itertools.chain.from_iterable(log.runs)):
+        content = Content()
+        for block in self._blocks(itertools.chain(log.aside, *log.runs)):
             if early := [record for record in block if record.line <= line]:
                 content.add(early)
         return content
 
-    def drop_until(self, log: SpooledLog, line: int) -> None:
-        """Leave out the log's records up to this line."""
-        log.runs = [
+    def record_at(self, log: SpooledLog, line: int) -> Record | None:
+        records = self._read([*log.aside, *itertools.chain(*log.runs)])
+        return next((record for record in records if record.line == line), None)
+
+    def after(self, log: SpooledLog, line: int) -> SpooledLog:
+        """The log without its records up to this line."""
+        runs = [
             self._write((r for r in self._read(run) if r.line > line), 1024) for run in log.runs
         ]
-        log.records = sum(len(block) for run in log.runs for block in self._blocks(run))
+        records = sum(len(block) for run in runs for block in self._blocks(run))
+        return replace(log, runs=runs, records=records)
 
     def __enter__(self) -> Self:
         return self

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 @click.option("--format", "form", type=click.Choice(["table", "csv", "jsonl"]), default="table")
 @with_settings
 def query(settings: Settings, sql: str, form: str) -> None:
-    """Query the store with ClickHouse SQL. It is read-only."""
+    """Query the store with ClickHouse SQL. It cannot change the store."""
     from playpulse import tabular
     from sinks.store import open_store
 

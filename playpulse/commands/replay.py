@@ -50,6 +50,8 @@ def replay(
         if dry_run:
             summary = run.dry_run(spool, settings, report)
         else:
+            if replace:
+                run.require_an_event(spool, settings)
             with open_store(settings.store) as store:
                 store.claim(run.WRITER, replace=replace)
                 summary = run.replay(spool, store, settings, report)
@@ -59,8 +61,8 @@ def replay(
         click.echo(msgspec.json.encode(summary))
     else:
         _print_summary(summary, examples=dry_run)
-    if summary.rejected and not (summary.accepted or summary.duplicates or summary.resumed_after):
-        example = max(summary.rejects.values(), key=lambda rejects: rejects.count).examples[0]
+    example = summary.commonest_reject()
+    if example and not (summary.accepted or summary.duplicates or summary.resumed_after):
         raise PlaypulseError(
             f"every record was rejected; for example {example.origin}: {example.reason}. "
             "`playpulse inspect FILE` proposes a mapping"
@@ -72,6 +74,8 @@ def _print_notices(summary: Summary) -> None:
         click.echo(f"Left out {name}: its content has been replayed already.", err=True)
     for name in summary.continued:
         click.echo(f"Left out the beginning of {name}: it has been replayed already.", err=True)
+    for name in summary.overlapping:
+        click.echo(f"Warning: {name} repeats an event of an earlier log, counted again.", err=True)
     if summary.resumed_after:
         click.echo(f"Resumed after {summary.resumed_after:,} records.", err=True)
     if summary.settings_changed:

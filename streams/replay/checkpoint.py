@@ -9,7 +9,7 @@ from processors.engine import Engine
 from schemas.errors import PlaypulseError
 from schemas.settings import Analysis
 from sinks.store import Store, encode_lines
-from streams.ordering import Content
+from streams.content import Content
 
 FORMAT = 1
 RECORDS_PER_INSERT = 20_000
@@ -24,6 +24,8 @@ class Unfinished(msgspec.Struct):
     logs: list[str]
     began: int
     position: int = 0
+    rejected: dict[str, int] = {}
+    """How many records so far, by the key of their log."""
 
 
 class Progress(msgspec.Struct):

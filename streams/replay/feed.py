@@ -22,8 +22,9 @@ def feed(
     now: int,
     summary: Summary,
     erased: ErasureList | None = None,
+    rejected: dict[str, int] | None = None,
 ) -> Iterator[Rows]:
-    """Yield the rows of each batch, with the summary kept current. No message is delivered."""
+    """Yield the rows of each batch, keeping the counts current. No message is delivered."""
     remaining, process, counts = iter(records), engine.process, engine.counts
     filtered = summary.skipped
     for first in remaining:
@@ -43,6 +44,8 @@ def feed(
                 process(event, event.ts)
             except Rejected as why:
                 log, raw = logs[record.log], record.raw or record.payload
+                if rejected is not None:
+                    rejected[log.key] = rejected.get(log.key, 0) + 1
                 if erased is not None and erased.mentions(raw):
                     summary.erased += 1
                     continue

@@ -14,9 +14,10 @@ from schemas.settings import Analysis, Settings
 from sinks.background import BackgroundInserts
 from sinks.erasure import ErasureList, wait_for_deletes
 from sinks.store import Store
-from streams.ordering import Content, Spool, SpooledLog
+from streams.ordering import Spool, SpooledLog
 from streams.replay.checkpoint import Checkpoint, Unfinished
 from streams.replay.feed import feed
+from streams.replay.overlap import new_logs
 from streams.replay.summary import Summary
 
 WRITER = "replay"
@@ -28,7 +29,7 @@ Report = Callable[[float], None]
 def replay(spool: Spool, store: Store, settings: Settings, report: Report) -> Summary:
     """Add the spooled logs to a store that `WRITER` has claimed."""
     checkpoint, summary, analysis = Checkpoint(store), Summary(), settings.analysis()
-    logs = _new_logs(spool, checkpoint.progress.finished, summary)
+    logs = new_logs(spool, checkpoint.progress.finished, summary)
     if not logs:
         return summary
     engine = checkpoint.restore(analysis)
@@ -43,7 +44,9 @@ def replay(spool: Spool, store: Store, settings: Settings, report: Report) -> Su
     erased = ErasureList.load(store, recorded_before=run.began)
     saved_at = time.monotonic()
     with BackgroundInserts(store) as inserts:
-        for rows in feed(engine, records, spool.logs, run.began, summary, erased or None):
+        for rows in feed(
+            engine, records, spool.logs, run.began, summary, erased or None, run.rejected
+        ):
             inserts.add(rows)
             run.position = summary.resumed_after + summary.read - summary.skipped + summary.erased
             report(run.position / total)
@@ -59,8 +62,9 @@ def replay(spool: Spool, store: Store, settings: Settings, report: Report) -> Su
 
     checkpoint.progress.unfinished = None
     # A log that gave nothing may be tried again, with a mended mapping.
-    if summary.accepted or summary.resumed_after:
-        checkpoint.progress.finished += [log.content for log in logs]
+    checkpoint.progress.finished += [
+        log.content for log in logs if run.rejected.get(log.key, 0) < log.records
+    ]
     checkpoint.save(engine)
     checkpoint.prune()
     wait_for_deletes(store)
@@ -83,7 +87,7 @@ def amend(store: Store, settings: Settings, events: Sequence[Event]) -> None:
 def dry_run(spool: Spool, settings: Settings, report: Report) -> Summary:
     """Count what a replay into an empty store would, and store nothing."""
     summary = Summary()
-    logs = _new_logs(spool, [], summary)
+    logs = new_logs(spool, [], summary)
     total = sum(log.records for log in logs)
     engine = Engine(_without_models(settings.analysis()))
     for _ in feed(engine, spool.records(logs), spool.logs, _now(), summary):
@@ -91,36 +95,15 @@ def dry_run(spool: Spool, settings: Settings, report: Report) -> Summary:
     return summary
 
 
-def _new_logs(spool: Spool, finished: list[Content], summary: Summary) -> list[SpooledLog]:
-    logs, known = [], list(finished)
-    for log in spool.logs:
-        if earlier := _replayed_part(spool, log, known):
-            if earlier.received == log.content.received:
-                summary.already_replayed.append(log.name)
-                continue
-            summary.continued.append(log.name)
-            spool.drop_until(log, earlier.last_line)
-        summary.skipped = summary.read = summary.skipped + log.skipped
-        if log.records:
-            known.append(log.content)
-            logs.append(log)
-    return logs
-
-
-def _replayed_part(spool: Spool, log: SpooledLog, finished: list[Content]) -> Content | None:
-    """The longest finished log that this one equals or begins with."""
-    for earlier in sorted(finished, key=lambda content: -content.last_line):
-        part = log.content
-        if earlier.first == part.first and earlier.last_line < part.last_line:
-            part = spool.content_until(log, earlier.last_line)
-        if earlier.received in (part.received, log.content.received):
-            if earlier.mapped not in (part.mapped, log.content.mapped):
-                raise PlaypulseError(
-                    f"{log.name} was replayed into this store through another mapping, and would "
-                    "count twice: use another store, or --replace to empty this one"
-                )
-            return earlier
-    return None
+def require_an_event(spool: Spool, settings: Settings) -> None:
+    """A wrong file or mapping must not cost a store its contents."""
+    summary = Summary()
+    engine = Engine(_without_models(settings.analysis()))
+    records = spool.records(new_logs(spool, [], summary))
+    if not any(summary.accepted for _ in feed(engine, records, spool.logs, _now(), summary)):
+        example = summary.commonest_reject()
+        why = f"; for example {example.origin}: {example.reason}" if example else ""
+        raise PlaypulseError(f"the logs hold no usable event, so the store was not emptied{why}")
 
 
 def _begin(checkpoint: Checkpoint, logs: Sequence[SpooledLog], options: object) -> Unfinished:

@@ -35,9 +35,15 @@ class Summary(msgspec.Struct):
     """Logs whose content the store has, which were left out."""
     continued: list[str] = []
     """Logs that have grown since they were replayed. Only their new records were read."""
+    overlapping: list[str] = []
+    """Logs that share one of their first events with an earlier log, and were read whole."""
     resumed_after: int = 0
     """Records that an interrupted run had stored, which are not counted again."""
     settings_changed: bool = False
+
+    def commonest_reject(self) -> Example | None:
+        commonest = max(self.rejects.values(), key=lambda rejects: rejects.count, default=None)
+        return commonest.examples[0] if commonest else None
 
     def count_reject(self, letter: DeadLetter) -> None:
         rejects = self.rejects.setdefault(letter.cause, Rejects())
