@@ -42,7 +42,16 @@ def splits(path: str) -> Iterator[tuple[str, str]]:
         yield path[: dot.start()], path[dot.end() :]
 
 
-_recent_splits = lru_cache(maxsize=1024)(lambda path: tuple(splits(path)))
+@lru_cache(maxsize=1024)
+def _ways(path: str) -> tuple[tuple[str, str, str], ...]:
+    return tuple((key, loosely(key), rest) for key, rest in splits(path))
+
+
+def _loose_names(keys: tuple[str, ...]) -> dict[str, str]:
+    return {loosely(key): key for key in keys}
+
+
+_recent_names = lru_cache(maxsize=256)(_loose_names)
 
 
 def find(node: Any, path: str) -> Any:
@@ -52,13 +61,15 @@ def find(node: Any, path: str) -> Any:
     """
     if type(node) is not dict and (node := members(node)) is None:
         return NOWHERE
-    ways = _recent_splits(path)
-    for key, rest in ways:
+    ways = _ways(path)
+    for key, _, rest in ways:
         if key in node:
             return find(node[key], rest) if rest else node[key]
-    names = {loosely(key): key for key in node}
-    for key, rest in ways:
-        if (name := names.get(loosely(key))) is not None:
+    keys = tuple(node)
+    # Most records lack most of a mapping's paths, and have the same keys as many before them.
+    names = _recent_names(keys) if len("".join(keys)) <= 2_000 else _loose_names(keys)
+    for _, loose, rest in ways:
+        if (name := names.get(loose)) is not None:
             return find(node[name], rest) if rest else node[name]
     return NOWHERE
 
