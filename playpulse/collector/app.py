@@ -40,7 +40,9 @@ def create_app(topics: Topics, translator: Translator, limits: CollectorSettings
         async with in_hand:
             queue = Queue(topics)
             records = await read_records(request, translator.format, limits)
-            results = [_judge(raw, at, translator, queue) for at, raw in enumerate(records, 1)]
+            verdicts = (_judge(raw, at, translator, queue) for at, raw in enumerate(records, 1))
+            # A large batch must not hold up other requests, or Kafka's answers to them.
+            results = await asyncio.to_thread(list, verdicts)
             if not await outlet.put(queue):
                 raise _kafka_is_down("Kafka has not taken the events: send them again")
         sent = queue.sent

@@ -21,8 +21,14 @@ async def read_records(
     if encoding not in ("identity", "gzip", "x-gzip"):
         raise HTTPException(415, "Content-Encoding must be gzip, or absent")
     body = await _receive(request, limits)
-    if encoding != "identity":
-        body = await asyncio.to_thread(_unpack, body, limits.max_body_bytes)
+    return await asyncio.to_thread(_records, body, encoding != "identity", form, limits)
+
+
+def _records(
+    body: bytes, packed: bool, form: MessageFormat, limits: CollectorSettings
+) -> list[bytes]:
+    if packed:
+        body = _unpack(body, limits.max_body_bytes)
     elif body.startswith(b"\x1f\x8b"):
         raise HTTPException(415, "the body is packed: add the header Content-Encoding: gzip")
     try:

@@ -159,7 +159,9 @@ def identify(address: Address, destination: Topics) -> str:
 def unreadable_topic(address: Address, fault: Exception) -> PlaypulseError:
     if isinstance(fault, errors.OffsetOutOfRangeError):
         return PlaypulseError(f"Kafka deleted records of {address} as they were read: try again")
-    return PlaypulseError(f"cannot read {address}: {str(fault) or 'Kafka does not answer'}")
+    if isinstance(fault, errors.KafkaConnectionError | errors.NodeNotReadyError | TimeoutError):
+        return PlaypulseError(f"cannot read {address}: Kafka does not answer there")
+    return PlaypulseError(f"cannot read {address}: {fault}")
 
 
 def _numbered(answers: Mapping[TopicPartition, T]) -> dict[int, T]:

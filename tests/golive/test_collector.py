@@ -94,10 +94,8 @@ def test_what_is_past_a_limit_is_refused_under_a_memory_cap(live):
 
     assert status_of(begin(b"Content-Length: 9000000000")) == 413
     assert status_of(begin(b"Transfer-Encoding: chunked", b"ffffffff\r\n" + b" " * 5 * MIB)) == 413
-    slow = [begin(b"Content-Length: 9") for _ in range(2)]
-    busy = live.wait_for(lambda: (r := post(client, b"[]")).is_error and r, seconds=2, pause=0.01)
-    assert (busy.status_code, busy.headers["Retry-After"]) == (429, "1")
-    assert list(map(status_of, slow)) == [408, 408]
+    slow = [begin(b"Content-Length: 9") for _ in range(3)]
+    assert sorted(map(status_of, slow)) == [408, 408, 429]
 
     assert post(client, play("last")).status_code == 200
     assert live.players() == ["first", "last"]

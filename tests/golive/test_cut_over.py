@@ -26,12 +26,12 @@ IN_PAYLOAD = (
     "fun quit tags counts motivations"
 )
 
-# Its third transaction of events has reached Kafka, and is never ended.
+# Two transactions open the ledger, one skips the overlap and one sends. The next is left open.
 KILLED_BEFORE_A_COMMIT = """
 import itertools, os, aiokafka
 commit, calls = aiokafka.AIOKafkaProducer.commit_transaction, itertools.count()
 aiokafka.AIOKafkaProducer.commit_transaction = (
-    lambda self: os.kill(os.getpid(), 9) if next(calls) == 3 else commit(self)
+    lambda self: os.kill(os.getpid(), 9) if next(calls) == 4 else commit(self)
 )
 import streams.bridge.follow
 streams.bridge.follow.ROUND_RECORDS = 500
