@@ -84,7 +84,8 @@ def test_history_and_a_killed_bridge_equal_one_replay(live, tmp_path):
     assert " 0 sent as dead letters" in ended(heir)
     assert worker.stop() == 0
 
-    assert len(live.events()) == count(live, "events") == len(lines)
+    assert count(live, "events") == len(lines)
+    assert [parse_event(orjson.dumps(event)).ts for event in live.events()] == sorted(times)
     assert sum(live.ends().values()) > len(lines) + 400, "the aborted events lie in the topic"
     assert count(live, "sessions") > 100
     assert count(live, "levels") > 100
