@@ -5,7 +5,6 @@ from typing import Any
 import msgspec
 
 from processors.flow.processor import peer_group
-from processors.levels.processor import Levels
 from processors.levels.stay import ratio
 from processors.player import Player
 from processors.sessions.processor import Sessions
@@ -32,7 +31,7 @@ class Sampling(msgspec.Struct):
 
 
 class Suggestions:
-    def __init__(self, world: World, sessions: Sessions, levels: Levels) -> None:
+    def __init__(self, world: World, sessions: Sessions) -> None:
         self._levels = world.state.keyed("suggestions/levels", Noted)
         self._sampling = world.state.single("suggestions/sampling", Sampling)
         if world.settings.flow.enabled:

@@ -10,7 +10,6 @@ from processors.churn.scoring import Scoring
 from processors.churn.state import ChurnState, Habits, Lesson
 from processors.churn.traits import Portrayal, remember_form
 from processors.groups.processor import Groups
-from processors.levels.processor import Levels
 from processors.outages import Outages
 from processors.player import Player
 from processors.sessions.processor import Sessions
@@ -26,9 +25,7 @@ FORGOTTEN_AFTER = 90 * DAY
 
 
 class Churn:
-    def __init__(
-        self, world: World, sessions: Sessions, levels: Levels, outages: Outages, groups: Groups
-    ) -> None:
+    def __init__(self, world: World, sessions: Sessions, outages: Outages, groups: Groups) -> None:
         self.scored: list[Callable[[Player], None]] = []
         """A player's `risk` and `reasons` are new."""
         self._world = world

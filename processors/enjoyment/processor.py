@@ -7,7 +7,6 @@ from online_models.ordinal_ridge import OrdinalRidge
 from processors.enjoyment import features
 from processors.enjoyment.features import Features
 from processors.enjoyment.state import EnjoymentState, Survey
-from processors.flow.processor import Flow
 from processors.levels.processor import Levels
 from processors.levels.stay import Stay
 from processors.player import Player
@@ -24,7 +23,7 @@ MOTIVATIONS_KEPT = 64
 
 
 class Enjoyment:
-    def __init__(self, world: World, sessions: Sessions, levels: Levels, flow: Flow) -> None:
+    def __init__(self, world: World, sessions: Sessions, levels: Levels) -> None:
         self.scored: list[Callable[[Player], None]] = []
         """A player's expected `fun` and `quit` are new."""
         self._world = world

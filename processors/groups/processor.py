@@ -10,7 +10,6 @@ from processors.groups.acquaintance import Acquaintance
 from processors.groups.gathering import IN_ORDER, Gathering
 from processors.groups.scoring import Scoring
 from processors.groups.task import GroupTask
-from processors.levels.processor import Levels
 from processors.player import Player
 from processors.sessions.processor import Sessions
 from processors.world import World
@@ -30,7 +29,7 @@ class Settled(msgspec.Struct):
 
 
 class Groups:
-    def __init__(self, world: World, sessions: Sessions, levels: Levels) -> None:
+    def __init__(self, world: World, sessions: Sessions) -> None:
         self.settled: list[Callable[[GroupTaskRow], None]] = []
         """A task is final. Its row holds what was predicted for its group."""
         self._world = world

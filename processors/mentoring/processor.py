@@ -1,6 +1,5 @@
 """Counts each player's tasks, sessions and partners as a mentor and as an apprentice."""
 
-from processors.levels.processor import Levels
 from processors.mentoring.state import NAMES_KEPT, MentoringState, Service, distinct
 from processors.player import Player
 from processors.sessions.processor import Sessions
@@ -11,7 +10,7 @@ from schemas.tables.mentoring import MentoringLevelRow, MentoringRow, Role
 
 
 class Mentoring:
-    def __init__(self, world: World, sessions: Sessions, levels: Levels) -> None:
+    def __init__(self, world: World, sessions: Sessions) -> None:
         self._world = world
         world.erasing.append(self._erase)
         if world.settings.mentoring.enabled:

@@ -13,7 +13,9 @@ class DeadLetter(Row):
     """Every rejected record, and every alert that a webhook never took, with its bytes."""
 
     source: Annotated[str, doc("The file's content digest, or the topic's name")]
-    origin: Annotated[str, doc("`file:line`, or `topic:partition:offset`, to which an alert adds `:endpoint`")]
+    origin: Annotated[
+        str, doc("`file:line` or `topic:partition:offset` (an alert adds `:endpoint`)")
+    ]
     at: Annotated[Time, doc("When it was read, or appended to the topic")]
     cause: Annotated[Word, doc("The kind of fault, to count by")]
     reason: Annotated[str, doc("What is wrong with it")]
