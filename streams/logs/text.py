@@ -2,6 +2,7 @@
 
 import codecs
 import re
+from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -12,8 +13,8 @@ from schemas.event_parser import MAX_RECORD_BYTES
 from schemas.toml_file import ENCODINGS
 from streams.logs.archive import Archive
 
-_FIRST_ACCENT = re.compile(rb"[\x80-\xff][^\r\n]{0,200}")
-_SAMPLE_BYTES = 4096
+_NOT_ASCII = re.compile(rb"[\x80-\xff]{1,4096}")
+_NOT_PROSE = re.compile(rb"(?<=[\x00-\x7f])[\x80-\xff]+|[^\x00a-zA-Z\n\x80-\xff]|\x00{4,}")
 
 # What cannot be decoded becomes a byte that UTF-8 forbids, and so spoils only its own record.
 codecs.register_error("playpulse.spoil", lambda error: ("\udcff", getattr(error, "end", 0)))
@@ -78,12 +79,17 @@ class Text:
 
 
 def _sample(archive: Archive) -> bytes:
-    """The file around its first line that isn't ASCII, however late that comes; else its end."""
-    text = b""
+    """The file's start, with its commonest non-ASCII bytes in place of those that are there.
+
+    So the first accent counts however late it comes, and a damaged byte doesn't outvote the rest.
+    Digits and punctuation become letters too, since chardet weighs UTF-16 by how well it reads.
+    """
+    runs: Counter[bytes] = Counter()
     for block, _ in archive.blocks():
-        text = text[-_SAMPLE_BYTES:] + block
-        found = None if text.isascii() else _FIRST_ACCENT.search(text)
-        if found and found.end() < len(text):
-            # UTF-16 is cut between its units.
-            return text[max(found.start() - _SAMPLE_BYTES, 0) & ~1 : (found.end() + 2) & ~1]
-    return text[-_SAMPLE_BYTES:]
+        if not block.isascii():
+            runs.update(_NOT_ASCII.findall(block))
+            if runs.total() > 1_000:
+                break
+    commonest = max(runs, key=lambda run: (runs[run], len(run)), default=b"")
+    start = _NOT_PROSE.sub(lambda run: b"e" * len(run[0]), archive.head()[:4096])
+    return start + commonest + b"\n" * (2 - len(commonest) % 2)

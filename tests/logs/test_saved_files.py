@@ -35,7 +35,9 @@ def check(result):
 
 
 @pytest.mark.parametrize("ends", ["\n", "\r\n", "\r"])
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize(
+    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
+)
 @pytest.mark.parametrize("text", [CSV, LINES, json.dumps(RECORDS, indent=1, ensure_ascii=False)])
 def test_encodings_and_line_ends(read, text, encoding, ends):
     check(read(text.replace("\n", ends).encode(encoding)))
@@ -106,9 +108,11 @@ def test_the_first_accent_may_come_after_megabytes(read, encoding):
 
 
 @pytest.mark.parametrize("form", ["{T},{player}\n", '{{"ts":"{T}","player":"{player}"}}\n'])
-def test_one_bad_byte_is_one_dead_letter_with_its_bytes(read, form):
+@pytest.mark.parametrize("place", [0, 1])
+def test_one_bad_byte_is_one_dead_letter_with_its_bytes(read, form, place):
     bad = form.format(T=T, player="a?b").encode().replace(b"?", b"\xff")
-    lines = [form.format(T=T, player="Zoë").encode(), bad]
+    lines = [form.format(T=T, player="Zoë").encode()]
+    lines.insert(place, bad)
     result = read(b"ts,player\n" * form.startswith("{T}") + b"".join(lines))
     assert result.column("player") == ["Zoë"]
     assert [reject.raw for reject in result.rejects] == [bad.rstrip()]

@@ -26,6 +26,7 @@ def tries(task, challenge, failures, **fields):
 def suggest(events, flow_state, state=None):
     world = World("main", Analysis(), state or State(), Output())
     sessions = Sessions(world)
+    Levels(world, sessions)
     suggestions = Suggestions(world, sessions)
     for fields in events:
         world.process(parse_event(orjson.dumps(fields)), fields["ts"])
