@@ -3,7 +3,8 @@
     python -m benchmarks.api [--events 20000000] [--store FOLDER|URL]
 
 One client asks every route in each round, over HTTP, with other players and filters each time.
-The target is 95% of answers within 500 ms. A --store is kept, and used again if it is filled.
+The target is 95% of answers within 500 ms, with none reused. A --store is kept, and used again
+if it is filled.
 """
 
 import random
@@ -34,11 +35,10 @@ def choose_parameters(store, rng):
     ).rows
     ((party, members),) = store.query(
         "SELECT party, members FROM group_tasks_data WHERE server = %(server)s AND size > 1 "
-        "ORDER BY xxHash64(id, %(n)s) LIMIT 1",
+        "ORDER BY xxHash64(version, %(n)s) LIMIT 1",
         {"server": server, "n": rng.random()},
     ).rows
     required = {"player": player, "since": since, "until": until, "party": party, "member": members}
-    required["topic"] = "churn"
     filters = rng.choice([{}, {}, {"server": server}, {"tag": "platform:windows"}, {"days": 90}])
     return server, required, filters | {"split": "platform"}
 
@@ -53,25 +53,27 @@ def requests(paths, server, required, filters):
         yield path, {name: given[name] for name in taken if given.get(name) is not None}
 
 
-def measure(client, rounds, *, reuse):
+def measure(client, rounds):
     """Each route's times in milliseconds. A new query string defeats the reuse of slow answers."""
     paths = client.get("/api/openapi.json").json()["paths"]
+    topics = client.get("/api/evaluations").json()
     times = defaultdict(list)
-    for number, parameters in enumerate(rounds):
-        for path, params in requests(paths, *parameters):
+    for number, (server, required, filters) in enumerate(rounds):
+        topic = {"topic": topics[number % len(topics)]}
+        for path, params in requests(paths, server, required | topic, filters):
             began = time.perf_counter()
-            answer = client.get(path, params=params if reuse else params | {"round": number})
+            answer = client.get(path, params=params | {"round": number})
             times[path].append(1000 * (time.perf_counter() - began))
             if answer.is_error:
                 raise click.ClickException(f"{answer.url}: {answer.text}")
     return times
 
 
-def summarise(name, times):
+def summarise(times):
     every = [one for route in times.values() for one in route]
     share = sum(one <= TARGET_MS for one in every) / len(every)
     print(
-        f"{name}: {share:.1%} of {len(every)} answers within {TARGET_MS} ms; median "
+        f"{share:.1%} of {len(every)} answers within {TARGET_MS} ms; median "
         f"{statistics.median(every):.0f} ms, p95 {statistics.quantiles(every, n=20)[-1]:.0f} ms"
     )
     return share
@@ -80,7 +82,7 @@ def summarise(name, times):
 @click.command(context_settings={"show_default": True})
 @click.option("--events", default=20_000_000, help="The least size of the store.")
 @click.option("--players", default=1_000, help="Characters in the game that is multiplied.")
-@click.option("--rounds", default=20)
+@click.option("--rounds", default=8)
 @click.option("--store", "location", metavar="FOLDER|URL")
 def main(events, players, rounds, location):
     web, rng = WebSettings(port=0, query_seconds=300), random.Random(1)
@@ -96,15 +98,10 @@ def main(events, players, rounds, location):
             serving(listener, store, web) as site,
             httpx.Client(base_url=site.url, timeout=None, trust_env=False) as client,
         ):
-            served = measure(client, chosen, reuse=True)
-            afresh = measure(client, chosen[: max(rounds // 10, 1)], reuse=False)
-    rows = [
-        [path, *(round(statistics.median(t[path])) for t in (served, afresh)), round(max(times))]
-        for path, times in served.items()
-    ]
-    print(*table_lines(["route", "median ms", "afresh ms", "worst ms"], rows), sep="\n")
-    summarise("With no answer reused", afresh)
-    sys.exit(summarise("As served", served) < TARGET_SHARE)
+            times = measure(client, chosen)
+    rows = [[path, round(statistics.median(ms)), round(max(ms))] for path, ms in times.items()]
+    print(*table_lines(["route", "median ms", "worst ms"], rows), sep="\n")
+    sys.exit(summarise(times) < TARGET_SHARE)
 
 
 if __name__ == "__main__":

@@ -28,6 +28,7 @@ OUTAGE_HOURS = 12
 """The demo's servers are small enough to stand empty for a night."""
 RATES = {"EUR": 1.1, "JPY": 1 / 150}
 SHOW_SECONDS = 3.0
+STREAMING_SHARE = 0.95
 
 
 def recent_game(players: int, days: int, seed: int) -> Scenario:
@@ -63,6 +64,17 @@ def fresh_store(location: str | None) -> Iterator[Store]:
             )
         store.claim(WRITER)
         yield store
+
+
+def play(scenario: Scenario, settings: Settings, store: Store) -> Iterator[float]:
+    """Stream the game, and then fit its segments. Yields the share that is done."""
+    for share in stream(scenario, demo_settings(settings), store):
+        yield STREAMING_SHARE * share
+    # Imported this late so that the first rows don't wait for it.
+    from playpulse.segments.refit import refit
+
+    refit(store, settings.clusters)
+    yield 1.0
 
 
 def stream(scenario: Scenario, settings: Analysis, store: Store) -> Iterator[float]:

@@ -14,8 +14,8 @@ if TYPE_CHECKING:
 
 
 @click.command(context_settings={"show_default": True})
-@click.option("--players", default=1_000, metavar="N", help="Characters, over two servers.")
-@click.option("--days", default=45, metavar="D", help="The game's length, up to the present.")
+@click.option("--players", default=700, metavar="N", help="Characters, over two servers.")
+@click.option("--days", default=40, metavar="D", help="The game's length, up to the present.")
 @click.option("--seed", default=1, metavar="S", help="Another seed gives another game.")
 @click.option("--port", type=click.IntRange(0, 65535), metavar="P", help="Else 8050; 0 for any.")
 @click.option("--exit", "leave", is_flag=True, help="Stop serving once the game has streamed in.")
@@ -52,7 +52,7 @@ def demo(
         if sys.stdout.isatty() and not leave and demo.has_desktop():
             threading.Thread(target=webbrowser.open, args=[site.url], daemon=True).start()
         with progress_bar(f"Playing {days:,} days of a simulated game") as report:
-            for share in demo.stream(scenario, demo.demo_settings(settings), store):
+            for share in demo.play(scenario, settings, store):
                 site.source.demo_progress = share
                 report(share)
                 if stop.is_set():

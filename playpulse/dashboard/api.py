@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import AsyncIterator, Callable
+from contextlib import nullcontext
 from datetime import date
 from inspect import Parameter, Signature, signature
 from typing import Annotated, Any, NamedTuple, get_type_hints
@@ -9,13 +10,16 @@ from typing import Annotated, Any, NamedTuple, get_type_hints
 import msgspec
 from fastapi import APIRouter, Depends, HTTPException, Query, Request, Response
 
-from playpulse.dashboard.source import Source
+from playpulse.dashboard.source import Answer, Source
+from playpulse.reports.excerpt import Excerpt
 from playpulse.reports.game import Game
 from playpulse.reports.scope import MAX_DAYS, Scope
 from schemas.event import MAX_TEXT
-from sinks.store import Store
 
 Route = Callable[..., Any]
+
+COVERS = "Playpulse-Covers"
+"""The header that says which part of a large store an answer was made from."""
 
 
 class Api(APIRouter):
@@ -29,24 +33,29 @@ class Api(APIRouter):
     def answer(self, path: str, *, slow: bool = False) -> Callable[[Route], Route]:
         """Serve a function's result as JSON. Its docstring and return type document it.
 
-        The answer of a `slow` route, which reads the whole history, is reused for a while.
+        A `slow` route waits its turn among the slow ones, and its answer is reused for a while.
         """
 
         def register(route: Route) -> Route:
             @functools.wraps(route)
             def respond(request: Request, **arguments: Any) -> Response:
-                def compute() -> bytes:
-                    return msgspec.json.encode(route(**arguments))
+                def compute() -> Answer:
+                    json = msgspec.json.encode(route(**arguments))
+                    return Answer(json, arguments["store"].covers if "store" in arguments else "")
 
                 source: Source = request.app.state.source
-                body = source.kept(str(request.url), compute) if slow else compute()
-                return Response(body, media_type="application/json")
+                key = str(request.url)
+                json, covers = (
+                    (source.kept(key) or source.keep(key, compute)) if slow else compute()
+                )
+                headers = {COVERS: covers} if covers else None
+                return Response(json, headers=headers, media_type="application/json")
 
             request = Parameter("request", Parameter.POSITIONAL_OR_KEYWORD, annotation=Request)
             parameters = [request, *signature(route).parameters.values()]
             vars(respond)["__signature__"] = Signature(parameters)
             self.answers[self.prefix + path] = get_type_hints(route)["return"]
-            self.get(path, response_model=None)(respond)
+            self.get(path, response_model=None, dependencies=[SLOW] if slow else [])(respond)
             return route
 
         return register
@@ -60,12 +69,21 @@ async def _source(request: Request) -> Source:
 TheSource = Annotated[Source, Depends(_source)]
 
 
-async def _reader(source: TheSource) -> AsyncIterator[Store]:
+async def _slow_turn(request: Request, source: TheSource) -> AsyncIterator[None]:
+    async with nullcontext() if source.kept(str(request.url)) else source.slow_turn:
+        yield
+
+
+SLOW = Depends(_slow_turn, scope="function")
+"""A route's own dependency, so that it waits before it takes a connection."""
+
+
+async def _reader(source: TheSource) -> AsyncIterator[Excerpt]:
     async with source.reader() as store:
-        yield store
+        yield Excerpt(store)
 
 
-Reader = Annotated[Store, Depends(_reader, scope="function")]
+Reader = Annotated[Excerpt, Depends(_reader, scope="function")]
 """A read-only connection that is this request's own."""
 
 

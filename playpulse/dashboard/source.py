@@ -5,19 +5,24 @@ import threading
 import time
 from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import asynccontextmanager
-from typing import Any, TypeVar, cast
+from typing import NamedTuple
 
 from playpulse.reports.game import Game, describe_game
 from schemas.settings.web import WebSettings
 from sinks.store import Store
 
 CONNECTIONS = 4
+SLOW_AT_ONCE = 2
+"""The other connections are always there for quick requests."""
 GAME_SECONDS = 1.0
 KEPT_ANSWERS = 200
 KEPT_PER_SECOND = 100
 KEPT_AT_MOST = 600
 
-T = TypeVar("T")
+
+class Answer(NamedTuple):
+    json: bytes
+    covers: str
 
 
 class Source:
@@ -27,6 +32,7 @@ class Source:
         self.web = web
         self.demo_progress: float | None = None
         """The share of the simulated game that has streamed in, if this is the demo."""
+        self.slow_turn = asyncio.Semaphore(SLOW_AT_ONCE)
         self._day = day
         self._stores = [store.another().read_only(web.query_seconds) for _ in range(CONNECTIONS)]
         self._idle = asyncio.Queue[Store]()
@@ -34,7 +40,7 @@ class Source:
             self._idle.put_nowait(reader)
         self._game: tuple[float, Game] | None = None
         self._describing = threading.Lock()
-        self._kept: dict[str, tuple[float, Any]] = {}
+        self._kept: dict[str, tuple[float, Answer]] = {}
         self._keeping = threading.Lock()
 
     @asynccontextmanager
@@ -54,11 +60,13 @@ class Source:
                 self._game = (time.monotonic() + GAME_SECONDS, game)
             return self._game[1]
 
-    def kept(self, key: str, compute: Callable[[], T]) -> T:
-        """Reuse an answer for a time in step with its cost, so slow ones can't hog the store."""
+    def kept(self, key: str) -> Answer | None:
+        expires, answer = self._kept.get(key, (0, None))
+        return answer if time.monotonic() < expires else None
+
+    def keep(self, key: str, compute: Callable[[], Answer]) -> Answer:
+        """Keep an answer for a time in step with its cost, so slow ones can't hog the store."""
         began = time.monotonic()
-        if (earlier := self._kept.get(key)) and began < earlier[0]:
-            return cast(T, earlier[1])
         streaming = self.demo_progress not in (None, 1)
         answer = compute()
         seconds = min((time.monotonic() - began) * KEPT_PER_SECOND, KEPT_AT_MOST)

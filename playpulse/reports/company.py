@@ -35,9 +35,10 @@ def find_parties(store: Store, scope: Scope, text: str, limit: int, offset: int)
         SELECT server, party, anyLast(`group`) AS name, any(g.size) AS size, count() AS tasks,
             arraySlice(any(members), 1, 6) AS roster, max(end) AS last,
             avg(g.efficiency) AS efficiency, avg(g.success) AS success
-        FROM group_tasks AS g
-        WHERE {scope.on_server} AND g.size > 1 AND {found if text.strip() else "true"}
-            AND end >= {moment("since")} AND end < {moment("until")}
+        FROM group_tasks_data AS g FINAL
+        -- Members only ever grow, so a task's newest row passes any test that an older one does.
+        PREWHERE {scope.on_server} AND g.size > 1 AND {found if text.strip() else "true"}
+        WHERE end >= {moment("since")} AND end < {moment("until")}
         GROUP BY server, party ORDER BY tasks DESC, server, party LIMIT %(limit)s OFFSET %(offset)s
         """,
         text=text.strip(),

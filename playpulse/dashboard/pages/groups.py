@@ -55,6 +55,9 @@ def parties(
     offset: Offset = 0,
 ) -> Rows:
     """Each `party` with its `tasks`, mean `efficiency` and `success`; the busiest first."""
+    if not q.strip():
+        until = scope.game.calendar.begins(scope.last_day + 1)
+        store.keep_newest("group_tasks", 200_000, scope.server, until)
     return company.find_parties(store, scope, q, limit, offset)
 
 
@@ -85,12 +88,15 @@ def line_up(store: Reader, game: TheGame, member: Members, server: OneServer = "
 @api.answer("/groups/sizes", slow=True)
 def sizes(store: Reader, scope: OnServer) -> Rows:
     """The view `group_sizes`, pooled over servers."""
+    store.keep_newest("group_tasks", 50_000, scope.server)
+    store.keep_newest("events", 200_000, scope.server)
     return company.outcomes_by_size(store, scope)
 
 
 @api.answer("/groups/correlations", slow=True)
 def correlations(store: Reader, scope: OnServer) -> Rows:
     """The view `group_correlations`, pooled over servers."""
+    store.keep_newest("group_tasks", 100_000, scope.server)
     return company.correlations(store, scope)
 
 

@@ -32,10 +32,12 @@ def mentoring(
     ] = None,
 ) -> mentoring_summary.Mentoring:
     """The four `mentoring_` views, pooled. In `segments`, a `level` begins a `band` of levels."""
+    store.keep_some_players("levels", 40_000, "mentoring_levels")
     return mentoring_summary.mentoring(store, scope, class_)
 
 
 @api.answer("/mentoring/network", slow=True)
 def network(store: Reader, scope: OnServer) -> Rows:
     """The 80 pairs of `mentor` and `apprentice` with most `tasks`."""
+    store.keep_newest("events", 750_000, scope.server)
     return mentoring_summary.network(store, scope)

@@ -10,6 +10,7 @@ from fastapi import HTTPException
 from playpulse import evaluation
 from playpulse.dashboard.api import Api, OnServer, Reader, text
 from playpulse.dashboard.pages import Page
+from playpulse.reports import model_history
 from playpulse.reports.scope import Rows
 
 PAGES = [
@@ -37,6 +38,25 @@ def models(store: Reader, scope: OnServer) -> Rows:
     )
 
 
+@api.answer("/models/groups", slow=True)
+def group_errors(store: Reader) -> Rows:
+    """By game day, the RMSE of `efficiency` and `success`; `_baseline` marks the running mean's."""
+    store.keep_newest("group_tasks", 1_500_000)
+    return model_history.group_errors(store)
+
+
+@api.answer("/models/forecasts", slow=True)
+def forecast_errors(store: Reader) -> Rows:
+    """By week, the RMSE of `efficiency` and `success`; `_baseline` marks the last level's."""
+    return model_history.forecast_errors(store)
+
+
+@api.answer("/models/enjoyment", slow=True)
+def fun_and_quit_errors(store: Reader) -> Rows:
+    """By week, the share of `fun` and `quit` predicted wrongly; `_baseline` is the majority's."""
+    return model_history.fun_and_quit_errors(store)
+
+
 @api.answer("/evaluations")
 def evaluations() -> list[str]:
     """The topics that `/api/evaluation` takes."""
@@ -51,6 +71,13 @@ def evaluate(
     """The tables that `playpulse evaluate` prints for one topic."""
     if topic not in evaluations():
         raise HTTPException(404, f"topic is {topic!r:.80}; give one of {', '.join(evaluations())}")
+    match topic:
+        case "churn":
+            store.keep_some_players("churn_scores", 50_000, "churn_outcomes")
+        case "forecasts":
+            store.keep_some_players("forecasts", 200_000, "levels")
+        case "groups":
+            store.keep_newest("group_tasks", 200_000)
     sections: list[evaluation.Section] = _module(topic).report(store)
     return sections
 

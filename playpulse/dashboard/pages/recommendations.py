@@ -13,16 +13,20 @@ from sinks.store import Store
 
 api = Api("Recommendations")
 
+EVENTS = 1_000_000
+
 
 @api.answer("/recommendations/tasks")
 def tasks(store: Reader, game: TheGame, member: Members, server: OneServer = "main") -> TaskAdvice:
     """Tasks for each aim, for one player or a group, with how they went for similar players."""
+    store.keep_newest("events", EVENTS, server)
     return advise_tasks(store, game, _characters(store, server, member))
 
 
 @api.answer("/recommendations/mentors")
 def mentors(store: Reader, game: TheGame, key: ThePlayer) -> list[partner_advice.Mentor]:
     """Mentors for this player, with their apprentices' results."""
+    store.keep_newest("events", EVENTS, key.server)
     return partner_advice.advise_mentors(store, game, *_characters(store, key.server, [key.player]))
 
 

@@ -5,7 +5,7 @@ from typing import Annotated
 import msgspec
 from fastapi import Query, Response
 
-from playpulse.dashboard.api import Api, Limit, Offset, Reader, Tagged
+from playpulse.dashboard.api import SLOW, Api, Limit, Offset, Reader, Tagged
 from playpulse.dashboard.pages import Page
 from playpulse.reports.at_risk import (
     AtRisk,
@@ -57,6 +57,7 @@ def at_risk(
 @api.get(
     "/retention/players.csv",
     response_class=Response,
+    dependencies=[SLOW],
     responses={200: {"content": {"text/csv": {}}}},
 )
 def at_risk_csv(

@@ -9,6 +9,10 @@ export function url(path, params = {}) {
 }
 
 const pending = new Map();
+const excerpts = new WeakMap();
+
+/** Which part of a large store an answer, or a list or object of answers, was made from. */
+export const covered = (data) => [data, ...Object.values(data ?? {})].map((one) => excerpts.get(one)).find(Boolean);
 
 /** Panels that ask the same thing at once share one request, so they must not change its answer. */
 export function get(path, params) {
@@ -22,7 +26,11 @@ async function ask(address) {
     throw new Error("The dashboard's server is not answering.");
   });
   if (response.status === 401) location.reload();
-  if (response.ok) return response.json();
+  if (response.ok) {
+    const [answer, covers] = [await response.json(), response.headers.get("Playpulse-Covers")];
+    if (covers) excerpts.set(answer, covers);
+    return answer;
+  }
   const failure = await response.json().catch(() => ({ detail: response.statusText }));
   throw new Error(failure.detail);
 }

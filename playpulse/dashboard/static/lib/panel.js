@@ -1,7 +1,8 @@
 // One card of a page: it loads, draws, and says so when it has nothing or has failed.
 
+import { covered } from "./api.js";
 import { el, fill, prose } from "./dom.js";
-import { empty } from "./figures.js";
+import { empty, note } from "./figures.js";
 
 export class Panel {
   #spec;
@@ -30,7 +31,13 @@ export class Panel {
       if (turn !== this.#turn) return true;
       if (!this.#controls.hasChildNodes()) fill(this.#controls, spec.controls?.(data));
       const seen = JSON.stringify([data, location.search]);
-      if (seen !== this.#drawn) this.#show(spec.draw(data) || empty("Nothing to show yet", spec.needs));
+      if (seen !== this.#drawn) {
+        const covers = covered(data);
+        this.#show([
+          spec.draw(data) || empty("Nothing to show yet", spec.needs),
+          covers && note(`To stay quick on a store of this size, this draws on ${covers}.`),
+        ]);
+      }
       this.#drawn = seen;
       return true;
     } catch (error) {

@@ -5,7 +5,7 @@ import * as format from "../../lib/format.js";
 
 export default {
   title: "Outcomes by group size",
-  help: "Over all days. Grey is solo play at the same levels, or on the same tasks.",
+  help: "Whatever days are chosen. Grey is solo play at the same levels, or on the same tasks.",
   needs: "Send group tasks with `xp` or `outcome`.",
   span: 8,
   load: () => get("/groups/sizes", { server: choice("server") }),

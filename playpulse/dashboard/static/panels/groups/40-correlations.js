@@ -9,7 +9,7 @@ const INPUTS = {
 
 export default {
   title: "What goes with doing well",
-  help: "Correlation with the group's outcome, from −1 to 1, over all days.",
+  help: "Correlation with the group's outcome, from −1 to 1, whatever days are chosen.",
   needs: "Send group tasks with `level` and `class`, and with `xp` or `outcome`.",
   span: 4,
   load: () => get("/groups/correlations", { server: choice("server") }),

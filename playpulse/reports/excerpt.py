@@ -1,0 +1,72 @@
+"""Part of a large store, so that a report's cost stops growing with the game."""
+
+from collections.abc import Mapping
+from typing import Any, Literal
+
+from sinks.connection import Result
+from sinks.store import Store
+
+# For each table: its key after `server`, which rises with time; that key's value at a time in
+# milliseconds; and the reverse. A group task's id begins with its time.
+_TIME_KEYS = {
+    "events": ("ts", "fromUnixTimestamp64Milli(toInt64({}))", "toUnixTimestamp64Milli(ts)"),
+    "group_tasks": ("id", "toString({})", "toInt64OrZero(splitByChar('-', id)[1])"),
+}
+_END_OF_TIME = 10**13 - 1
+
+
+class Excerpt(Store):
+    """Reads through another store's connection. Views see only the rows that it keeps.
+
+    A table that is small enough is kept whole.
+    """
+
+    def __init__(self, store: Store) -> None:
+        super().__init__(store._connection)
+        self._filters: dict[str, str] = {}
+        self._kept: list[str] = []
+
+    @property
+    def covers(self) -> str:
+        """What was kept, in words. Empty if nothing was left out."""
+        return " and ".join(self._kept)
+
+    def keep_newest(
+        self,
+        table: Literal["events", "group_tasks"],
+        rows: int,
+        server: str | None = None,
+        until: int = _END_OF_TIME,
+    ) -> None:
+        """About this many rows from before `until`, counted in the table's index alone."""
+        key, key_at, time = _TIME_KEYS[table]
+        ((since,),) = self.query(
+            f"""
+            SELECT max(time) FROM (
+                SELECT {time} AS time, sum(rows_in_granule) OVER (ORDER BY time DESC) AS newer
+                FROM mergeTreeIndex(currentDatabase(), {table}_data)
+                WHERE time < %(until)s AND {"server = %(server)s" if server else "true"}
+            ) WHERE newer > %(rows)s
+            """,
+            {"server": server, "rows": rows, "until": until},
+        ).rows
+        if since:
+            self._filters[table] = f"{key} >= {key_at.format(since)}"
+            if until != _END_OF_TIME:
+                self._filters[table] += f" AND {key} < {key_at.format(until)}"
+            self._kept.append(f"the newest {rows:,} or so {table.replace('_', ' ')}")
+
+    def keep_some_players(self, table: str, rows: int, *joined: str) -> None:
+        """The same players every time, and in each table: enough for about `rows` of the first."""
+        ((stored,),) = self.query(f"SELECT count() FROM {table}_data").rows
+        if (one_in := stored // rows) > 1:
+            sampled = f"modulo(xxHash64(player), {one_in}) = 0"
+            self._filters |= dict.fromkeys((table, *joined), sampled)
+            self._kept.append(f"a fixed sample of one player in {one_in:,}")
+
+    def query(self, sql: str, params: Mapping[str, Any] | None = None) -> Result:
+        if self._filters:
+            filters = ", ".join(f"'{name}_data': '{test}'" for name, test in self._filters.items())
+            sql += f"\nSETTINGS additional_table_filters = {{{filters}}}"
+            sql += ", optimize_move_to_prewhere_if_final = 1"
+        return super().query(sql, params)

@@ -1,0 +1,55 @@
+"""The errors of the group regressions and of the forecasts over time, beside their baselines'.
+
+These read the stored rows unmerged, which is several times quicker. A row that a recovery stored
+again weighs twice in a mean until the store merges it, on both sides alike.
+"""
+
+from playpulse.reports.scope import Rows
+from sinks.store import Store
+
+MOST_POINTS = 120
+
+
+def group_errors(store: Store) -> Rows:
+    errors = ", ".join(
+        f"sqrt(avg(pow(g.{outcome}_{method} - g.{outcome}, 2))) AS {outcome}{suffix}"
+        for outcome in ("efficiency", "success")
+        for method, suffix in (("all", ""), ("mean", "_baseline"))
+    )
+    return _newest(
+        store,
+        f"SELECT toDate32(0) + g.day AS date, {errors} FROM group_tasks_data AS g WHERE NOT open",
+    )
+
+
+def forecast_errors(store: Store) -> Rows:
+    errors = ", ".join(
+        f"sqrt(avgIf(pow({said} - actual, 2), metric = '{metric}')) AS {metric}{suffix}"
+        for metric in ("efficiency", "success")
+        for said, suffix in (("predicted", ""), ("previous", "_baseline"))
+    )
+    return _newest(
+        store,
+        f"""
+        SELECT toMonday(at) AS date, {errors} FROM forecasts_data PREWHERE method = 'best'
+        WHERE predicted IS NOT NULL AND previous IS NOT NULL
+        """,
+    )
+
+
+def fun_and_quit_errors(store: Store) -> Rows:
+    """Each question's feature sets are pooled."""
+    errors = ", ".join(
+        f"avgIf({said} != answer, question = '{question}') AS {question}{suffix}"
+        for question in ("fun", "quit")
+        for said, suffix in (("predicted", ""), ("majority", "_baseline"))
+    )
+    return _newest(
+        store,
+        f"SELECT toMonday(at) AS date, {errors} FROM enjoyment_predictions WHERE predicted IS NOT NULL",
+    )
+
+
+def _newest(store: Store, errors: str) -> Rows:
+    sql = f"{errors} GROUP BY date ORDER BY date DESC LIMIT {MOST_POINTS}"
+    return store.query(sql).dicts()[::-1]
