@@ -46,7 +46,8 @@ def fun_and_quit_errors(store: Store) -> Rows:
     )
     return _newest(
         store,
-        f"SELECT toMonday(at) AS date, {errors} FROM enjoyment_predictions WHERE predicted IS NOT NULL",
+        f"SELECT toMonday(at) AS date, {errors} FROM enjoyment_predictions "
+        "WHERE predicted IS NOT NULL",
     )
 
 

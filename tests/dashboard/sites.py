@@ -20,10 +20,14 @@ def event(time, player, type="presence", **fields):
     return {"ts": ts, "player": player, "type": type} | fields
 
 
-def fill(store, events, *assignments):
+def rows_of(events, *assignments):
     run = Run(*assignments).feed(events)
     assert not run.rejects
-    rows = run.engine.take_rows()
+    return run.engine.take_rows()
+
+
+def fill(store, events, *assignments):
+    rows = rows_of(events, *assignments)
     # Twice, as after a worker's recovery: no report may count a row that is stored again.
     store.execute("SYSTEM STOP MERGES")
     store.insert(rows)

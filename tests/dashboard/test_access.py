@@ -13,10 +13,16 @@ from tests.dashboard.sites import client_of
 PASSWORD, TOKEN = "correct hörse", "a-token-of-enough-length"
 
 
-@pytest.fixture
-def guarded(store):
-    with client_of(store, password=PASSWORD, tokens=(TOKEN,)) as client:
+@pytest.fixture(scope="module")
+def guarded_site(shared_store):
+    with client_of(shared_store, password=PASSWORD, tokens=(TOKEN,)) as client:
         yield client
+
+
+@pytest.fixture
+def guarded(guarded_site):
+    guarded_site.cookies.clear()
+    return guarded_site
 
 
 @pytest.mark.parametrize("command", ["dashboard", "demo"])

@@ -10,10 +10,16 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from playpulse.dashboard.pages import STATIC, find_pages
+from playpulse.dashboard.serving import listen, serving
 from playpulse.simulator import Game, Scenario
+from schemas.settings.web import WebSettings
 from sinks.store import open_store
+from streams.ordering import Record, SpooledLog
+from streams.replay.feed import feed
+from streams.replay.summary import Summary
 from tests.cli import replay
-from tests.dashboard.sites import event, running
+from tests.dashboard.sites import event, rows_of, running
+from tests.driving import Run
 
 HOSTILE = "<script>window.broken=1</script><img src=x onerror=window.broken=1>"
 MENU = [page for page in find_pages()[0] if page.under is None]
@@ -27,36 +33,46 @@ def browser():
         stop("the browser tests need Chromium on PATH: apt-get install chromium")
     expect.set_options(timeout=PATIENCE)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
+        yield playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu"])
 
 
 @pytest.fixture(params=["embedded", "server"])
-def location(request, tmp_path):
-    if request.param == "server":
-        return request.getfixturevalue("clickhouse_url")
-    return str(tmp_path / "store")
+def either_store(request):
+    if request.param == "embedded":
+        yield request.getfixturevalue("store")
+    else:
+        with open_store(request.getfixturevalue("clickhouse_url")) as opened:
+            yield opened
 
 
 @pytest.fixture(scope="module")
-def game_log(tmp_path_factory):
+def game_rows():
     """A simulated game in which every name, class, tag and task holds markup."""
-    path = tmp_path_factory.mktemp("logs") / "game.jsonl"
-    with path.open("w") as log:
-        for fields in Game(Scenario(players=150, days=14), keep_truth=False).events():
-            for name in fields.keys() & {"player", "partner", "class", "task", "group", "guild"}:
-                fields[name] = fields[name] and f"<b>/{fields[name]}"
-            if "name" in fields:
-                fields |= {"name": HOSTILE, "tags": fields["tags"] | {"<i>": HOSTILE}}
-            print(json.dumps(fields), file=log)
-        print(HOSTILE, file=log)
-    return path
+    scenario = Scenario(players=100, days=10)
+    lines = []
+    for fields in Game(scenario, keep_truth=False).events():
+        for name in fields.keys() & {"player", "partner", "class", "task", "group", "guild"}:
+            fields[name] = fields[name] and f"<b>/{fields[name]}"
+        if "name" in fields:
+            fields |= {"name": HOSTILE, "tags": fields["tags"] | {"<i>": HOSTILE}}
+        lines.append(json.dumps(fields).encode())
+    records = (Record(0, 0, at, line) for at, line in enumerate([*lines, HOSTILE.encode()], 1))
+    engine = Run("churn.horizon_days=2").engine
+    return list(feed(engine, records, [SpooledLog("game.jsonl")], scenario.end_ms, Summary()))
 
 
 @contextmanager
-def visiting(browser, location, *settings, **options):
+def served(store):
+    web = WebSettings(port=0)
+    with listen(web) as listener, serving(listener, store, web) as site:
+        yield site.url
+
+
+@contextmanager
+def visiting(browser, dashboard, **options):
     """A tab on a dashboard. Any error or warning in its console fails the test."""
     with (
-        running("dashboard", "--store", location, *settings) as url,
+        dashboard as url,
         browser.new_context(base_url=url, **options) as context,
     ):
         tab, faults = context.new_page(), []
@@ -95,23 +111,21 @@ def follow(tab, link):
     return settle(tab)
 
 
-def test_an_empty_store(browser, location):
-    open_store(location).close()
-    with visiting(browser, location) as tab:
+def test_an_empty_store(browser, either_store):
+    with visiting(browser, served(either_store)) as tab:
         assert {"The last hours", "Cohorts"} <= set(walk(tab)["overview"])
         expect(tab.locator("#notice")).to_contain_text("playpulse replay")
 
 
-def test_logins_alone_on_a_narrow_dark_screen(browser, location, tmp_path):
+def test_logins_alone_on_a_narrow_dark_screen(browser, either_store):
     logins = [
         event(f"{day:02} 1{number}:00", player, duration=600)
         for day in range(1, 12)
         for number, player in enumerate(["<script>", 76561198122624102])
     ]
-    (log := tmp_path / "logins.jsonl").write_text("\n".join(map(json.dumps, logins)))
-    replay(log, "--store", location)
+    either_store.insert(rows_of(logins))
     screen = {"viewport": {"width": 375, "height": 700}, "color_scheme": "dark"}
-    with visiting(browser, location, **screen) as tab:
+    with visiting(browser, served(either_store), **screen) as tab:
         empty = walk(tab)
         assert "Flow states" in empty["overview"]
         assert "Daily and monthly actives" not in empty["overview"]
@@ -122,12 +136,14 @@ def test_logins_alone_on_a_narrow_dark_screen(browser, location, tmp_path):
         expect(tab.get_by_label("Skill against challenge")).to_contain_text("level and challenge")
 
 
-def test_a_whole_game(browser, location, game_log):
-    replay(game_log, "--store", location, "--set", "churn.horizon_days=2")
-    with visiting(browser, location) as tab:
+def test_a_whole_game(browser, either_store, game_rows):
+    for rows in game_rows:
+        either_store.insert(rows)
+    with visiting(browser, served(either_store)) as tab:
         empty = walk(tab)
         assert set(empty["overview"]) <= {"Recent alerts"}
         assert empty["players"] == empty["groups"] == empty["mentoring"] == []
+        assert "Groups, forecasts and surveys over time" not in empty["models"]
         assert "Dead letters" not in empty["health"]
 
         tab.goto("/?split=%3Ci%3E&hours=24")
@@ -163,7 +179,8 @@ def test_logging_in_searching_and_reading_a_chart_by_keyboard(browser, tmp_path)
     events = [event("01 10:00", "c1", name="Aria"), event("02 10:00", "c2", name="Bo")]
     (log := tmp_path / "log.jsonl").write_text("\n".join(map(json.dumps, events)))
     replay(log, "--store", tmp_path / "store")
-    with visiting(browser, tmp_path / "store", "--set", "web.password=open sesame") as tab:
+    command = ("dashboard", "--store", tmp_path / "store", "--set", "web.password=open sesame")
+    with visiting(browser, running(*command)) as tab:
         tab.goto("/players")
         tab.get_by_label("Password").press_sequentially("open sesame\n")
         tab.get_by_role("searchbox").press_sequentially("ari")

@@ -3,17 +3,16 @@ import time
 
 import httpx
 
-from tests.cli import playpulse, query
+from sinks.store import open_store
+from tests.cli import playpulse
 from tests.dashboard.sites import running
-
-SMALL = ("--players", 40, "--days", 5)
 
 
 def test_it_serves_while_it_streams_and_leaves_nothing_behind(tmp_path, monkeypatch):
     monkeypatch.setenv("TMPDIR", str(tmp_path))
     monkeypatch.setenv("PLAYPULSE_STORE", str(tmp_path / "the-users"))
     with (
-        running("demo", *SMALL) as url,
+        running("demo", "--players", 40, "--days", 5) as url,
         httpx.Client(base_url=url, timeout=60, trust_env=False) as client,
     ):
         assert "Overview" in client.get("/").text
@@ -27,10 +26,11 @@ def test_it_serves_while_it_streams_and_leaves_nothing_behind(tmp_path, monkeypa
 
 
 def test_it_reports_what_it_stored_and_never_overwrites_a_store(tmp_path):
-    arguments = ("demo", *SMALL, "--exit", "--port", 0, "--store", tmp_path / "store")
+    tiny = ("--players", 10, "--days", 1)
+    arguments = ("demo", *tiny, "--exit", "--port", 0, "--store", tmp_path / "store")
     reported = re.search(r"([\d,]+) events", playpulse(*arguments).stdout)[1]
     assert "leaves it alone" in playpulse(*arguments, status=1).stderr
-    (stored,) = query(
-        tmp_path / "store", "SELECT count() AS events, max(ts) > now() - 86400 AS fresh FROM events"
-    )
+    with open_store(str(tmp_path / "store")) as store:
+        sql = "SELECT count() AS events, max(ts) > now() - 86400 AS fresh FROM events"
+        (stored,) = store.query(sql).dicts()
     assert stored == {"events": int(reported.replace(",", "")), "fresh": 1}

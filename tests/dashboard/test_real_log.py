@@ -12,6 +12,7 @@ from tests.cli import ROOT, replay
 from tests.dashboard.sites import running
 
 IDLE, LONGEST, VETERAN = timedelta(minutes=30), timedelta(hours=12), timedelta(days=7)
+NO_MODELS = [f"--set={name}.enabled=false" for name in ("churn", "enjoyment", "anomalies", "flow")]
 
 
 @pytest.fixture(scope="module")
@@ -19,7 +20,7 @@ def eve(real_data, tmp_path_factory):
     """The store, and each player's sessions."""
     log, store = real_data / "eve-online.csv.gz", tmp_path_factory.mktemp("eve") / "store"
     mapping = ROOT / "examples/mappings/eve-online.toml"
-    summary = replay(log, "--mapping", mapping, "--store", store, "--set", "churn.enabled=false")
+    summary = replay(log, "--mapping", mapping, "--store", store, *NO_MODELS)
     assert summary["accepted"] == summary["read"]
     with gzip.open(log, "rt") as text:
         logins = [

@@ -1,0 +1,25 @@
+from math import sqrt
+
+import pytest
+
+
+def test_errors_over_time_stand_beside_their_baselines(api, store):
+    store.execute(
+        "INSERT INTO group_tasks_data (id, day, efficiency, efficiency_all, efficiency_mean, open) "
+        "VALUES ('a', 20513, 10, 13, 15, 0), ('b', 20513, 10, 6, 5, 0), "
+        "('open', 20513, 10, 99, 99, 1), ('unpredicted', 20514, 10, NULL, NULL, 0)"
+    )
+    store.execute(
+        "INSERT INTO forecasts_data (level, metric, method, at, predicted, actual, previous) "
+        "VALUES (1, 'efficiency', 'best', '2026-03-03', 99, 10, NULL), "
+        "(2, 'efficiency', 'best', '2026-03-04', 12, 10, 7), "
+        "(3, 'efficiency', 'best', '2026-03-05', 12, NULL, 10)"
+    )
+    ask = api([])
+    first, second = ask("models/groups")
+    assert (first["date"], first["efficiency_baseline"]) == ("2026-03-01", 5)
+    assert first["efficiency"] == pytest.approx(sqrt((9 + 16) / 2))
+    assert first["success"] is second["efficiency"] is None
+    (week,) = ask("models/forecasts")
+    assert (week["date"], week["efficiency"], week["efficiency_baseline"]) == ("2026-03-02", 2, 3)
+    assert week["success"] is None
