@@ -27,6 +27,8 @@ HORIZON_DAYS = 7
 OUTAGE_HOURS = 12
 """The demo's servers are small enough to stand empty for a night."""
 RATES = {"EUR": 1.1, "JPY": 1 / 150}
+BAND_STAYS = 500
+"""Clustering takes time for each band of levels, so the demo has few and wide ones."""
 SHOW_SECONDS = 3.0
 STREAMING_SHARE = 0.95
 
@@ -73,7 +75,10 @@ def play(scenario: Scenario, settings: Settings, store: Store) -> Iterator[float
     # Imported this late so that the first rows don't wait for it.
     from playpulse.segments.refit import refit
 
-    refit(store, settings.clusters)
+    clusters = settings.clusters
+    if not was_given("clusters", "players") and scenario.players >= BAND_STAYS:
+        clusters = replace(clusters, players=BAND_STAYS)
+    refit(store, clusters)
     yield 1.0
 
 

@@ -32,6 +32,7 @@ class AtRisk(msgspec.Struct, kw_only=True):
     level: int | None
     last_seen: str
     risk: float | None
+    risk_at: Annotated[str | None, doc("If before `last_seen`, they have come back since")]
     reasons: list[str]
     flow: str | None
     recent_spend: Annotated[float, doc(f"In the last {SPEND_DAYS} days, in the reporting currency")]

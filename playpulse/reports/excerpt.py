@@ -18,7 +18,7 @@ _END_OF_TIME = 10**13 - 1
 class Excerpt(Store):
     """Reads through another store's connection. Views see only the rows that it keeps.
 
-    A table that is small enough is kept whole.
+    A table with less than twice the rows that are asked for is kept whole.
     """
 
     def __init__(self, store: Store) -> None:
@@ -43,10 +43,11 @@ class Excerpt(Store):
         ((since,),) = self.query(
             f"""
             SELECT max(time) FROM (
-                SELECT {time} AS time, sum(rows_in_granule) OVER (ORDER BY time DESC) AS newer
+                SELECT {time} AS time, sum(rows_in_granule) OVER (ORDER BY time DESC) AS newer,
+                    sum(rows_in_granule) OVER () AS stored
                 FROM mergeTreeIndex(currentDatabase(), {table}_data)
                 WHERE time < %(until)s AND {"server = %(server)s" if server else "true"}
-            ) WHERE newer > %(rows)s
+            ) WHERE newer > %(rows)s AND stored >= 2 * %(rows)s
             """,
             {"server": server, "rows": rows, "until": until},
         ).rows

@@ -52,8 +52,11 @@ _VISITS: dict[Unit, str] = {
                 max((ts, version)) AS newest, min((ts, version)) AS oldest,
                 newest = max(newest) OVER (PARTITION BY server, player) AS latest,
                 row_number() OVER (PARTITION BY server, player ORDER BY oldest) AS position
-            FROM events
-            WHERE type = 'task' AND task IS NOT NULL AND (%(kind)s IS NULL OR kind = %(kind)s)
+            FROM (
+                SELECT * FROM events_data
+                WHERE type = 'task' AND task IS NOT NULL AND (%(kind)s IS NULL OR kind = %(kind)s)
+                LIMIT 1 BY server, ts, version
+            )
             GROUP BY server, player, place
         ) AS visit
         JOIN players AS who ON visit.server = who.server AND visit.player = who.player

@@ -1,7 +1,7 @@
-"""The errors of the group regressions and of the forecasts over time, beside their baselines'.
+"""The models' errors over time, beside their baselines'.
 
-These read the stored rows unmerged, which is several times quicker. A row that a recovery stored
-again weighs twice in a mean until the store merges it, on both sides alike.
+The large tables are read unmerged, which is several times quicker. A row that a recovery stored
+again weighs twice in a mean until the store merges it, for model and baseline alike.
 """
 
 from playpulse.reports.scope import Rows
@@ -48,6 +48,19 @@ def fun_and_quit_errors(store: Store) -> Rows:
         store,
         f"SELECT toMonday(at) AS date, {errors} FROM enjoyment_predictions "
         "WHERE predicted IS NOT NULL",
+    )
+
+
+def alignment_errors(store: Store) -> Rows:
+    """Leavers are few, so their errors weigh as much as the stayers'. Undecided is wrong."""
+    errors = ", ".join(
+        f"(avgIf({said} != 'leaver', outcome = 'left') "
+        f"+ avgIf({said} != 'stayer', outcome = 'stayed')) / 2 AS alignment{suffix}"
+        for said, suffix in (("verdict", ""), ("baseline", "_baseline"))
+    )
+    return _newest(
+        store,
+        f"SELECT toMonday(at) AS date, {errors} FROM alignment_verdicts WHERE verdict IS NOT NULL",
     )
 
 

@@ -143,7 +143,7 @@ def test_a_whole_game(browser, either_store, game_rows):
         empty = walk(tab)
         assert set(empty["overview"]) <= {"Recent alerts"}
         assert empty["players"] == empty["groups"] == empty["mentoring"] == []
-        assert "Groups, forecasts and surveys over time" not in empty["models"]
+        assert "The other models over time" not in empty["models"]
         assert "Dead letters" not in empty["health"]
 
         tab.goto("/?split=%3Ci%3E&hours=24")

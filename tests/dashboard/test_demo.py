@@ -21,6 +21,7 @@ def test_it_serves_while_it_streams_and_leaves_nothing_behind(tmp_path, monkeypa
             assert time.monotonic() < deadline
             time.sleep(0.5)
         assert client.get("/api/players").json()["total"] > 10
+        assert client.get("/api/segments/archetypes").json()
         assert status["writer"] == "the demo"
     assert not list(tmp_path.iterdir())
 

@@ -58,7 +58,7 @@ def test_a_sample_has_the_same_players_whole_in_each_table(store):
 def test_an_answer_says_when_it_left_rows_out_even_when_it_is_reused(store):
     with client_of(store) as client:
         assert "playpulse-covers" not in client.get("/api/groups/sizes?server=main").headers
-        add_group_tasks(store, 70_000)
+        add_group_tasks(store, 110_000)
         for _ in range(2):
             answer = client.get("/api/groups/sizes")
             assert answer.headers["playpulse-covers"] == "the newest 50,000 or so group tasks"

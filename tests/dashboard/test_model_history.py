@@ -23,3 +23,13 @@ def test_errors_over_time_stand_beside_their_baselines(api, store):
     (week,) = ask("models/forecasts")
     assert (week["date"], week["efficiency"], week["efficiency_baseline"]) == ("2026-03-02", 2, 3)
     assert week["success"] is None
+
+
+def test_leavers_weigh_as_much_as_stayers_in_the_alignments_error(api, store):
+    store.execute(
+        "INSERT INTO alignment_verdicts_data (level, verdict, baseline, outcome) VALUES "
+        "(1, 'leaver', 'stayer', 'left'), (2, 'stayer', 'stayer', 'stayed'), "
+        "(3, 'undecided', 'stayer', 'stayed'), (4, NULL, NULL, 'left')"
+    )
+    (week,) = api([])("models/sabaf")
+    assert (week["alignment"], week["alignment_baseline"]) == (0.25, 0.5)

@@ -37,6 +37,8 @@ def level_funnel(
     split: Annotated[str | None, text("`class`, or `tag:NAME`")] = None,
 ) -> list[Step]:
     """How many reached, completed and left at each level or task, up to the first 200."""
+    if by == "task":
+        store.keep_some_players("events", 500_000)
     return funnel(store, by, split=split, server=scope.server, tags=scope.tags, places=200)
 
 

@@ -57,6 +57,12 @@ def fun_and_quit_errors(store: Reader) -> Rows:
     return model_history.fun_and_quit_errors(store)
 
 
+@api.answer("/models/sabaf", slow=True)
+def alignment_errors(store: Reader) -> Rows:
+    """By week, the balanced error of `alignment`; `_baseline` marks that of letter counts."""
+    return model_history.alignment_errors(store)
+
+
 @api.answer("/evaluations")
 def evaluations() -> list[str]:
     """The topics that `/api/evaluation` takes."""

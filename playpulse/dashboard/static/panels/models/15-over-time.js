@@ -4,9 +4,9 @@ import { el } from "../../lib/dom.js";
 import * as format from "../../lib/format.js";
 
 const WEEKS = { heading: (week) => `Week of ${format.day(week)}`, xName: "Week" };
-const RATE = { unit: "root mean squared error, XP a minute" };
-const SHARE = { unit: "root mean squared error", value: format.finePercent };
-const WRONG = { unit: "of answers predicted wrongly", value: format.percent };
+const RATE = { unit: "error, XP a minute" };
+const SHARE = { unit: "error", value: format.finePercent };
+const WRONG = { unit: "of answers wrong", value: format.percent };
 
 function errors(rows, field, title, baseline, axes) {
   return rows.some((row) => row[field] != null) && chart({
@@ -19,11 +19,11 @@ function errors(rows, field, title, baseline, axes) {
 }
 
 export default {
-  title: "Groups, forecasts and surveys over time",
-  help: "Errors, so lower is better: below the dashed line, a model beats its baseline.",
+  title: "The other models over time",
+  help: "Below the dashed line, a model beats its baseline. Errors in efficiency and success are root mean squares.",
   needs: "Send tasks with `level`, `xp`, `outcome` and `group`, or surveys with `fun` and `quit`.",
-  load: () => Promise.all(["groups", "forecasts", "enjoyment"].map((topic) => get(`/models/${topic}`))),
-  draw([groups, forecasts, surveys]) {
+  load: () => Promise.all(["groups", "forecasts", "enjoyment", "sabaf"].map((topic) => get(`/models/${topic}`))),
+  draw([groups, forecasts, surveys, sequences]) {
     const charts = [
       errors(groups, "efficiency", "Group efficiency", "Running mean", RATE),
       errors(groups, "success", "Group success", "Running mean", SHARE),
@@ -31,6 +31,7 @@ export default {
       errors(forecasts, "success", "Next level's success", "Last level", { ...SHARE, ...WEEKS }),
       errors(surveys, "fun", "Fun", "Commonest answer", { ...WRONG, ...WEEKS }),
       errors(surveys, "quit", "Intent to quit", "Commonest answer", { ...WRONG, ...WEEKS }),
+      errors(sequences, "alignment", "Sequence alignment", "Letter counts", { ...WRONG, ...WEEKS, unit: "balanced error" }),
     ].filter(Boolean);
     return charts.length > 0 && el("div.columns", charts);
   },

@@ -11,6 +11,12 @@ const page = () => paging("offset", 15);
 const asked = () => ({ ...filters(), who: chosen("who", WHO), rank: chosen("rank", RANK) });
 const download = el("a.button", { download: true }, "Export CSV");
 
+/** A player in a session still has the score from before it. */
+const why = (row) => [
+  format.words(row.reasons.join("; ")),
+  Date.parse(row.risk_at) < Date.parse(row.last_seen) && el("div.good", "Has played since this score"),
+];
+
 export default {
   title: "Players to look at",
   help: "Spending is that of the last 30 days. The gone have no risk left, so the most recent come first.",
@@ -32,7 +38,7 @@ export default {
         ["Level", (row) => format.count(row.level), "number"],
         ["Last seen", (row) => format.ago(row.last_seen)],
         ["Risk", ifPlaying((row) => riskMeter(row.risk))],
-        ["Why", (row) => format.words(row.reasons.join("; ")), "wrap"],
+        ["Why", (row) => (row.reasons.length ? why(row) : null), "wrap"],
         ["Flow", (row) => flowBadge(row.flow)],
         ["Spent", (row) => format.money(row.recent_spend || null), "number"],
         ["At risk", ifPlaying((row) => format.money(row.spend_at_risk || null)), "number"],
