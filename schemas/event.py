@@ -40,7 +40,7 @@ EventType = Literal[
 
 @table("events", key=("server", "ts", "version"), partition_by="toYYYYMM(ts)")
 class Event(Row):
-    """Every accepted event."""
+    """Every accepted event. An `erase` is stored without its player."""
 
     ts: Annotated[
         Time,

@@ -12,7 +12,7 @@ class WebSettings(Section, frozen=True):
     host: Annotated[str, doc("The address to listen on")] = "127.0.0.1"
     port: Annotated[
         Annotated[int, Meta(ge=0, le=65535)] | None,
-        doc("The dashboard's port (else 8050), or a worker's for metrics and health (else 9464)"),
+        doc("The port: by default 8050 for the dashboard, 8060 the collector, 9464 a worker"),
     ] = None
     password: Annotated[str, doc("The dashboard's password. Empty means none")] = ""
     tokens: Annotated[
