@@ -1,4 +1,4 @@
-"""Replays three real games, and scores the stored risks beside three rivals on the same rows."""
+"""Replays three real games, and scores the stored risks beside five rivals on the same rows."""
 
 import os
 import subprocess
@@ -64,14 +64,14 @@ def compare(folder: Path, game: str) -> tuple[float, bool]:
     players, churned = due.player[judged], due.churned[judged]
     session_end = (due.at - due.last_seen < DAY)[judged]
     print(f"\n{game}, {horizon} days: {len(churned):,} scores, {churned.mean():.1%} churned")
-    print(f"{'':10} {'AUC':6} {'95% interval':16} {'session end':11} calibration error")
+    print(f"{'':15} {'AUC':6} {'95% interval':16} {'session end':11} calibration error")
     aucs, resampled, errors = {}, {}, {}
     for name, every_score in scores.items():
         score = every_score[judged]
         aucs[name] = roc_auc_score(churned, score)
         resampled[name] = resampled_aucs(players, churned, score)
         at_session_end = roc_auc_score(churned[session_end], score[session_end])
-        line = f"{name:10} {aucs[name]:.4f} {interval(resampled[name])} {at_session_end:<11.4f}"
+        line = f"{name:15} {aucs[name]:.4f} {interval(resampled[name])} {at_session_end:<11.4f}"
         if name != "recency":
             errors[name] = calibration_error(churned, score)
             line += f" {errors[name]:.4f}"

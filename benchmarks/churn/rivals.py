@@ -11,6 +11,8 @@ from schemas.time import DAY, HOUR
 
 WINDOWS = (1, 3, 7, 14, 28)
 HALF_LIVES = (1, 3, 7, 21)
+RECENT = 14 * DAY
+"""Each rival is also fitted on only this much of the newest matured labels, to follow drift."""
 RIVALS = {
     "logistic": lambda: make_pipeline(StandardScaler(), LogisticRegression(C=0.1, max_iter=500)),
     "boosting": lambda: HistGradientBoostingClassifier(
@@ -51,11 +53,15 @@ def predict(
 ) -> dict[str, np.ndarray]:
     """Each rival's score of every row from `start` to `end`; NaN for the others."""
     x = features(logins, due)
-    scores = {name: np.full(len(x), np.nan) for name in RIVALS}
+    scores = {
+        name: np.full(len(x), np.nan) for rival in RIVALS for name in (rival, f"{rival}_recent")
+    }
     for week in range(start, end + 1, 7 * DAY):
         matured = due.at + horizon_days * DAY <= week
         asked = (due.at >= week) & (due.at < week + 7 * DAY)
-        for name, build in RIVALS.items():
-            model = build().fit(x[matured], due.churned[matured])
-            scores[name][asked] = model.predict_proba(x[asked])[:, 1]
+        recent = matured & (due.at + horizon_days * DAY > week - RECENT)
+        for rival, build in RIVALS.items():
+            for name, taught in ((rival, matured), (f"{rival}_recent", recent)):
+                model = build().fit(x[taught], due.churned[taught])
+                scores[name][asked] = model.predict_proba(x[asked])[:, 1]
     return {"recency": (due.at - due.last_seen) / DAY} | scores
