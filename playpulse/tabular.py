@@ -1,9 +1,9 @@
 """Rows as text: an aligned table, CSV or JSON Lines."""
 
 import csv
-import io
 import re
 from collections.abc import Iterator, Sequence
+from types import SimpleNamespace
 from typing import Any
 
 import msgspec
@@ -45,10 +45,11 @@ def csv_text(columns: Columns, rows: Rows) -> str:
     >>> csv_text(["name", "xp"], [["=1+1", -5]])
     "name,xp\\n'=1+1,-5\\n"
     """
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
+    lines: list[str] = []
+    # Only with its usual row ending does the writer quote a cell that holds a carriage return.
+    writer = csv.writer(SimpleNamespace(write=lines.append))
     writer.writerows([_csv_cell(value) for value in row] for row in (columns, *rows))
-    return text.getvalue()
+    return "".join(line.removesuffix("\r\n") + "\n" for line in lines)
 
 
 def json_lines(columns: Columns, rows: Rows) -> bytes:
