@@ -7,7 +7,7 @@ import click
 import numpy as np
 from sklearn.metrics import roc_auc_score
 
-from benchmarks.flow_runs import only, rows_of, show
+from benchmarks.runs import only, rows_of, show
 from playpulse.evaluation.sabaf import verdicts_before
 from playpulse.simulator import Game, Scenario
 from schemas.tables.sabaf import VerdictRow

@@ -6,7 +6,7 @@ python -m benchmarks.anomalies [SEED...]
 import sys
 from collections import Counter
 
-from benchmarks.flow_runs import only, rows_of, show
+from benchmarks.runs import only, rows_of, show
 from playpulse.simulator import Game, Scenario
 from playpulse.simulator.bots import PROGRAMS
 from schemas.tables.anomalies import AnomalyRow

@@ -12,7 +12,7 @@ import msgspec
 import numpy as np
 from matplotlib.figure import Figure
 
-from benchmarks.flow_runs import show, switched_off
+from benchmarks.runs import show, switched_off
 from playpulse.reports.game import describe_game
 from playpulse.segments.archetypes import compare, curves_to_fit, fit_archetypes
 from playpulse.segments.curves import Curves, Frame

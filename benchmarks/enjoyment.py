@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 
 import click
 
-from benchmarks.flow_runs import only, rows_of, show, switched_off
+from benchmarks.runs import only, rows_of, show, switched_off
 from playpulse.evaluation.enjoyment import report
 from playpulse.simulator import Game, Scenario
 from schemas.tables.flow import EnjoymentPrediction

@@ -9,7 +9,7 @@ from typing import Any
 import click
 import orjson
 
-from benchmarks.flow_runs import only, rows_of, show
+from benchmarks.runs import only, rows_of, show
 from playpulse.simulator import Game, Scenario
 from playpulse.simulator.truth import TrueFlow
 from schemas.tables.flow import FlowRow

@@ -4,7 +4,7 @@ from time import process_time
 
 import click
 
-from benchmarks.flow_runs import only, show
+from benchmarks.runs import only, show
 from online_models.alignment import Aligner
 from playpulse.simulator import Game, Scenario
 from processors.engine import Engine

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import click
 
-from benchmarks.flow_runs import only, show
+from benchmarks.runs import only, show
 from benchmarks.throughput import write_log
 from playpulse.simulator import Game, Scenario
 from processors.engine import Engine

@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 
 import orjson
 
-from benchmarks.flow_runs import only, show
+from benchmarks.runs import only, show
 from playpulse.reports.game import describe_game
 from playpulse.reports.task_advice import SHOWN, rank_tasks, task_evidence
 from playpulse.simulator import Game, Scenario

@@ -15,7 +15,7 @@ import click
 import orjson
 
 from benchmarks import live
-from benchmarks.flow_runs import show, switched_off
+from benchmarks.runs import show, switched_off
 from playpulse.simulator import Game, Scenario
 from scripts import servers
 

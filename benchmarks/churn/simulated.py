@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.metrics import roc_auc_score
 
 from benchmarks.churn.measures import calibration_error
-from benchmarks.flow_runs import only
+from benchmarks.runs import only
 from playpulse.simulator import Game, Scenario
 from processors.engine import Engine
 from schemas.event import Event

@@ -37,7 +37,9 @@ class GroupTaskRow(Row):
     familiarity2: Annotated[
         float | None, doc("Earlier shared tasks per pair in 30 days, times `familiarity1`")
     ]
-    efficiency_mean: Annotated[float | None, doc("Baseline: the mean of earlier tasks")]
+    efficiency_mean: Annotated[
+        float | None, doc("Baseline: the mean of earlier tasks, with freaks clipped")
+    ]
     efficiency_composition: Annotated[float | None, doc("Predicted from size and diversities")]
     efficiency_familiarity: Annotated[float | None, doc("Predicted from both familiarities")]
     efficiency_all: Annotated[float | None, doc("Predicted from all five")]
