@@ -51,9 +51,10 @@ class PatchWatch:
         if (tally := self._tally(player)) is not None:
             tally.session_starts += 1
 
-    def _on_error(self, player: Player, event: Event) -> None:
-        new = event.ts - player.error_at > SAME_TROUBLE
-        player.error_at = max(player.error_at, event.ts)
+    def _on_error(self, player: Player, _: Event) -> None:
+        # By the clock, so that one upload of old crash reports is one trouble.
+        new = self._world.now - player.error_at > SAME_TROUBLE
+        player.error_at = self._world.now
         if new and (tally := self._tally(player)) is not None:
             tally.errors += 1
             self._hurry_at_surge(tally.errors)

@@ -18,6 +18,8 @@ from schemas.tables.alerts import Alert
 from schemas.tables.experiments import ExperimentRow
 from schemas.time import DAY, to_datetime, to_millis
 
+IN_SHADOW = " in shadow"
+
 Explanation = Callable[[], tuple[list[str], Details | None]]
 """Gives an alert's reasons and details. Most triggers stop at a gate, and never need them."""
 
@@ -53,6 +55,8 @@ class ReadyRule:
         self.quiet = rule.quiet_minutes()
         self.payload = msgspec.json.encode(rule.payload, order="sorted").decode()
         self.experiment = rule.experiment(name)
+        # So that a rule which leaves shadow mode doesn't find its people cooling down.
+        self.history_key = name + IN_SHADOW if rule.shadow else name
         self.capped = not rule.for_operators
 
     def holds_out(self, person: str) -> bool:
@@ -72,6 +76,7 @@ class Gates:
         self._histories = world.state.keyed("rules/histories", History)
         self._ledgers = world.state.keyed("rules/ledgers", Ledger)
         world.forgetting.append(self._forget)
+        world.erasing.append(self._erase)
 
     def person(self, player: Player) -> str:
         """Their account, which is the same on every server; else the character."""
@@ -81,8 +86,11 @@ class Gates:
     def admits(self, rule: ReadyRule, player: Player, subject: str) -> bool:
         """The gates that depend on whom the alert is about."""
         now = self._world.clock.now
-        if (history := self._histories.items.get(subject)) is not None:
-            if now - history.newest.get(rule.name, -rule.cooldown) < rule.cooldown:
+        # Alerts from before their account was known are under the character.
+        for key in (subject, self._character(player)) if player.account else (subject,):
+            if (history := self._histories.items.get(key)) is None:
+                continue
+            if now - history.newest.get(rule.history_key, -rule.cooldown) < rule.cooldown:
                 return False
             recent = history.recent
             full = len(recent) >= self._cap and now - recent[-self._cap] < self._cap_window
@@ -146,17 +154,26 @@ class Gates:
     def _remember(self, rule: ReadyRule, subject: str, player: Player | None) -> None:
         now, rules = self._world.now, self._world.settings.rules
         history = self._histories.items.get(subject, History())
-        newest = {name: at for name, at in history.newest.items() if name in rules}
+        newest = {
+            key: at for key, at in history.newest.items() if key.removesuffix(IN_SHADOW) in rules
+        }
         recent = [at for at in history.recent if now - at < self._cap_window]
         if rule.capped and not rule.settings.shadow:
             recent.append(now)
         self._histories.put(
-            subject, History(newest | {rule.name: now}, recent, player.id if player else None)
+            subject,
+            History(newest | {rule.history_key: now}, recent, player.id if player else None),
         )
 
     def _forget(self, player: Player) -> None:
         for subject in (self.person(player), self._character(player)):
             if self._histories.items.get(subject, History()).player == player.id:
+                self._histories.remove(subject)
+
+    def _erase(self, name: str) -> None:
+        """They may also have been alerted under an account that they had before."""
+        for subject, history in list(self._histories.items.items()):
+            if history.player == name:
                 self._histories.remove(subject)
 
     def _start(self, rule: ReadyRule, experiment: str) -> None:

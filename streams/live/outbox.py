@@ -16,7 +16,7 @@ from schemas.tables.deliveries import Hindrance, WithheldAlert
 from schemas.time import to_text
 from streams.live.intake import Intake
 from streams.live.records import Message, forwards
-from streams.live.switch import Switch
+from streams.live.switch import Position, Switch
 
 log = logging.getLogger(__name__)
 
@@ -43,7 +43,7 @@ class Outbox:
             else:
                 raised.append(result)
         if arisen := raised + intake.engine.take_held_out():
-            self._sort(arisen, alerts, (await switch.position()).paused)
+            self._sort(arisen, alerts, await switch.position())
         for home, events in intake.take_misplaced().items():
             self._forwarded += len(events)
             self.messages[TopicPartition(topics.events, home)] += forwards(
@@ -61,12 +61,16 @@ class Outbox:
         if expired := self._outcomes["expired"]:
             log.warning("Withheld %d alerts that had expired in a backlog", expired)
 
-    def _sort(self, alerts: list[Alert], topic: TopicPartition, paused: bool) -> None:
+    def _sort(self, alerts: list[Alert], topic: TopicPartition, switch: Position) -> None:
         """Both arms of an experiment pass one test at one moment, so they stay comparable."""
         now = time.time_ns() // 1_000_000
         for alert in alerts:
             hindrance: Hindrance | None = (
-                "expired" if alert.expires < now else "paused" if paused else None
+                "expired"
+                if alert.expires < now
+                else "paused"
+                if switch.withholds(alert.at)
+                else None
             )
             if hindrance:
                 self.withheld.append(WithheldAlert(alert.id, now, hindrance))

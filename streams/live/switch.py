@@ -34,6 +34,15 @@ class Position(NamedTuple):
         """A pause also ends the alerts that were on their way, however soon it is lifted."""
         return self.paused or published < self.last_pause
 
+    def withholds(self, arose: int) -> bool:
+        """An alert from the last pause stays withheld when a backlog brings it after the resume.
+
+        >>> resumed = Position(paused=False, since=20, last_pause=10)
+        >>> [resumed.withholds(arose) for arose in (5, 15, 25)]
+        [False, True, False]
+        """
+        return self.paused or 0 < self.last_pause <= arose < (self.since or 0)
+
 
 class Switch:
     """One thread follows it, and any may ask."""

@@ -113,3 +113,21 @@ def test_an_account_has_one_arm_everywhere_until_the_rule_is_edited():
     run.engine.configure(load_settings(assignments=[*settings, "rules.help.action=new"]).analysis())
     assert arms("eu", 3) != first
     assert len(run.rows("experiments", server="eu", rule="help", holdout=0.5)) == 2
+
+
+def test_a_rule_that_leaves_shadow_mode_finds_nobody_cooling_down():
+    run = ruled(*rule(shadow=True)).feed([fail("A")])
+    run.engine.configure(ruled(*rule()).engine.settings)
+    assert alerts(run.feed([fail("A", 600)]), "status") == ["shadow", "raised"]
+
+
+def test_learning_a_players_account_does_not_end_their_cooldown():
+    run = ruled(*rule()).feed([fail("A"), fail("A", 600, account="a1")])
+    assert alerts(run, "account") == [None]
+
+
+def test_an_erased_player_leaves_no_history_under_an_earlier_account():
+    events = [fail("forget-me", account="a1"), fail("forget-me", 1, account="a2", outcome=None)]
+    run = ruled(*rule()).feed([*events, fail("forget-me", 2, type="erase")])
+    assert alerts(run, "account") == ["a1"]
+    assert not any(b"forget-me" in value for value in run.restart().saved.values())
