@@ -1,17 +1,18 @@
 """Carrying out `playpulse erase`, through whichever writer the store has."""
 
 import asyncio
-import logging
 import time
 from collections.abc import Callable, Iterator, Sequence
 
 import orjson
 
+from playpulse.publishing import topics_that_write
 from schemas.errors import PlaypulseError
 from schemas.event_parser import parse_event
 from schemas.settings import Settings
 from sinks import erasure
 from sinks.store import Store
+from streams.live.send import send
 from streams.logs.entries import Chunk, Entry
 from streams.ordering import Spool
 from streams.replay import run
@@ -50,24 +51,17 @@ def erase(
     if store.notes().get("writer") == run.WRITER:
         run.amend(store, settings, [parse_event(payload) for payload in payloads])
     elif payloads:
-        _publish(settings, payloads)
-        done = "SELECT uniqExact(digest, server) FROM erasures WHERE at = %(now)s AND server != ''"
+        topics = topics_that_write(store, settings, "delete the whole store instead")
+        done = "SELECT uniqExact(digest, server) FROM erasures WHERE at = %(now)s"
+        wanted = store.query(done, {"now": now}).rows[0][0] + len(payloads)
+        with Spool() as spool:
+            spool.add(_Orders(payloads))
+            asyncio.run(send(spool, topics, None, lambda share: None))
         _wait(
-            lambda: store.query(done, {"now": now}).rows[0][0] >= len(payloads),
+            lambda: store.query(done, {"now": now}).rows[0][0] >= wanted,
             "the order is in Kafka, but no worker has carried it out yet. One will when it runs",
         )
     erasure.wait_for_deletes(store)
-
-
-def _publish(settings: Settings, payloads: list[bytes]) -> None:
-    from streams.live.send import send
-    from streams.live.topics import open_topics
-
-    logging.getLogger("aiokafka").setLevel(logging.CRITICAL)
-    topics = asyncio.run(open_topics(settings))
-    with Spool() as spool:
-        spool.add(_Orders(payloads))
-        asyncio.run(send(spool, topics, None, lambda share: None))
 
 
 class _Orders:

@@ -3,10 +3,11 @@
 import asyncio
 import logging
 
+from schemas.errors import PlaypulseError
 from schemas.settings import Settings
 from sinks.erasure import ErasureList
 from sinks.location import is_server, is_store
-from sinks.store import open_store
+from sinks.store import Store, open_store
 from streams.live.topics import Topics, open_topics
 
 
@@ -25,3 +26,16 @@ def load_erasures(settings: Settings) -> ErasureList:
         return ErasureList()
     with open_store(settings.store, create=is_server(settings.store)) as store:
         return ErasureList.load(store)
+
+
+def topics_that_write(store: Store, settings: Settings, otherwise: str) -> Topics:
+    """The topics of the workers that fill this store. `otherwise` is the way out if none do."""
+    if not (writer := store.notes().get("writer", "nothing")).startswith("the workers"):
+        raise PlaypulseError(f"{store.name} was written by {writer}, not by workers: {otherwise}")
+    topics = open_events(settings)
+    if f" {topics.events} ({topics.incarnation})" not in writer:
+        raise PlaypulseError(
+            f"{store.name} is written by {writer}, which are not those of {topics.events} at "
+            f"{settings.broker}: give the workers' --broker and kafka.prefix"
+        )
+    return topics

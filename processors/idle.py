@@ -22,7 +22,8 @@ class IdlePlayers:
         if days := world.settings.retention.idle_player_days:
             # The last score of an absence is a horizon in, and its outcome a horizon later.
             since = world.now - max(days, 2 * world.settings.churn.horizon_days + 2) * DAY
-            players = world.players.items
-            for name in sorted(name for name, player in players.items() if player.heard_at < since):
-                world.forget(players[name])
+            idle = [player for player in world.players.items.values() if player.heard_at < since]
+            for player in sorted(idle, key=lambda player: player.id):
+                if player is not world.arriving:
+                    world.forget(player)
             self._sweeping.set("", world.now + DAY)

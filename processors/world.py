@@ -47,6 +47,8 @@ class World:
         self.timers.earliest = self.clock.now + MINUTE
         self.received = 0
         """The append time of the record in hand."""
+        self.arriving: Player | None = None
+        """The player whose event is moving the clock, and has not been applied yet."""
         self.flushed_step = self.clock.step
         self.provisional: list[Callable[[Player], None]] = []
         """Called for each touched player when rows are taken. They emit, and change nothing."""
@@ -91,6 +93,7 @@ class World:
         self.received = clock.last_received = event.received = received
         ts = event.ts
         if ts > clock.newest:
+            self.arriving = player
             if ts - clock.now > DAY:
                 self._witness(player.id, ts)
             else:
@@ -111,7 +114,7 @@ class World:
         clock = self.clock
         quiet = received - clock.last_received
         if clock.newest and quiet >= MINUTE and clock.newest + quiet > clock.now:
-            self.received = received
+            self.received, self.arriving = received, None
             self._advance(clock.newest + quiet)
 
     def flush(self) -> None:
@@ -141,10 +144,10 @@ class World:
         """This moves no clock: in a replayed archive, the order comes long after the last event."""
         clock = self.clock
         clock.step += 1
-        for notify in self.erasing:
-            notify(event.player)
         if player := self.players.items.get(event.player):
             self.forget(player)
+        for notify in self.erasing:
+            notify(event.player)
         self.emit(Erasure(self.server, event.player, event.ts, clock.step))
         ts = min(event.ts, clock.newest or event.ts)
         trace = Event(ts, ERASED, "erase", server=self.server, active=False, version=clock.step)

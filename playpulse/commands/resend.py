@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 import click
 
 from playpulse.options import with_letters, with_mapping, with_settings
-from schemas.errors import PlaypulseError
 
 if TYPE_CHECKING:
     from schemas.settings import Settings
@@ -35,7 +34,7 @@ def resend(
     from contextlib import ExitStack
 
     from playpulse.progress import spooled
-    from playpulse.publishing import open_events
+    from playpulse.publishing import topics_that_write
     from sinks.store import open_store
     from streams.bridge.dead_letters import Selection
     from streams.bridge.ledger import Ledger
@@ -45,17 +44,9 @@ def resend(
 
     with ExitStack() as stack:
         store = stack.enter_context(open_store(settings.store, create=False))
-        if not (writer := store.notes().get("writer", "nothing")).startswith("the workers"):
-            raise PlaypulseError(
-                f"{store.name} was written by {writer}, not by workers: "
-                "to use a mended mapping there, run `playpulse replay --replace`"
-            )
-        topics = open_events(settings)
-        if f" {topics.events} ({topics.incarnation})" not in writer:
-            raise PlaypulseError(
-                f"{store.name} is written by {writer}, which are not those of {topics.events} at "
-                f"{settings.broker}: give the workers' --broker and kafka.prefix"
-            )
+        topics = topics_that_write(
+            store, settings, "to use a mended mapping there, run `playpulse replay --replace`"
+        )
         reader = (
             stack.enter_context(spooled(files, mapping, as_logged=False))
             if files

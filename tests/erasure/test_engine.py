@@ -43,3 +43,10 @@ def test_idle_players_leave_the_state_but_not_within_two_horizons():
     assert remains == set()
     assert len(run.rows("churn_scores", player="gone-by")) == 3
     assert run.row("players", player="gone-by")["sessions"] == 1
+
+
+def test_the_sweep_spares_the_player_whose_event_sets_it_off():
+    arrivals = [("A", 0), ("A", 20), ("new", 25), ("A", 30)]
+    run = Run("retention.idle_player_days=90")
+    run.feed({"ts": at(hours=hours), "player": name} for name, hours in arrivals)
+    assert not run.row("sessions", player="new")["open"]
