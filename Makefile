@@ -1,7 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# The tests start hundreds of processes, which should not each compile the source.
+PYTEST := PYTHONDONTWRITEBYTECODE= $(BIN)/pytest --numprocesses 2 --dist loadfile
 
-.PHONY: install demo test lint docs lock
+.PHONY: install demo test test-slow lint docs lock
 
 install: .venv/.installed
 
@@ -12,14 +14,17 @@ install: .venv/.installed
 	touch $@
 
 .venv/.dev-installed: .venv/.installed requirements-dev.lock
-	$(BIN)/pip install --quiet --no-compile --requirement requirements-dev.lock
+	$(BIN)/pip install --quiet --requirement requirements-dev.lock
 	touch $@
 
 demo: install
 	$(BIN)/playpulse demo
 
 test: .venv/.dev-installed
-	$(BIN)/pytest --numprocesses 2 --dist loadfile
+	$(PYTEST) -m "not slow"
+
+test-slow: .venv/.dev-installed
+	$(PYTEST) -m slow
 
 lint: .venv/.dev-installed
 	$(BIN)/ruff check .

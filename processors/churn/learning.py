@@ -4,7 +4,6 @@ from math import hypot, sqrt
 
 import msgspec
 import numpy as np
-from river.drift import PageHinkley
 
 from online_models.churn import ReturnHazard
 from processors.alerts import raise_alert
@@ -40,10 +39,6 @@ class Learning:
         self.model.min_examples = settings.min_examples
         self._world = world
         self._tally = world.state.single("churn/tally", Tally)
-        self._detector = world.state.model(
-            "churn/drift", lambda: PageHinkley(min_instances=3, delta=1.0)
-        )
-        self._detector.threshold = settings.drift_threshold
         self._daily = world.timers.add("churn/daily", self._end_day)
 
     def teach(self, lesson: Lesson) -> None:
@@ -78,14 +73,19 @@ class Learning:
         )
 
     def _has_drifted(self) -> bool:
-        tally = self._tally
+        # River's drift package takes over a second to import, which a short log is spared.
+        from river.drift import PageHinkley
+
+        world, tally = self._world, self._tally
+        detector = world.state.model("churn/drift", lambda: PageHinkley(min_instances=3, delta=1.0))
+        detector.threshold = world.settings.churn.drift_threshold
         noise = hypot(sqrt(tally.variance), ORDINARY_SWING * tally.expected, 1)
-        self._detector.update((tally.returns - tally.expected) / noise)
-        if not self._detector.drift_detected:
+        detector.update((tally.returns - tally.expected) / noise)
+        if not detector.drift_detected:
             return False
         reason = (
             f"players have changed their ways: {tally.returns / tally.lessons:.0%} came back "
             f"within a day, where last week's model expected {tally.expected / tally.lessons:.0%}"
         )
-        raise_alert(self._world, "churn_drift", [reason])
+        raise_alert(world, "churn_drift", [reason])
         return True

@@ -37,7 +37,7 @@ class CsvTable:
         top = [line.decode(text.codec, "replace") for _, line in islice(self._lines(), 100)]
         stated = re.fullmatch(r'"?sep=([^"\0])"?\W*', top[0], re.IGNORECASE) if top else None
         self.delimiter, self._escape = _dialect(
-            top, given.delimiter or (stated[1] if stated else None)
+            top, given.delimiter or (stated[1] if stated else None), given.quote
         )
         self._quote = given.quote
         if self._quote == self.delimiter:
@@ -175,9 +175,10 @@ class _Lookahead:
         return block is not None
 
 
-def _dialect(top: list[str], delimiter: str | None) -> tuple[str, str | None]:
+def _dialect(top: list[str], delimiter: str | None, quote: str) -> tuple[str, str | None]:
     sample = "\n".join(line[:2_000] for line in top if line.strip())[:16_000].replace("\0", "")
-    sample = sample.encode(errors="replace").decode()
+    # The quote is known, so the other sort is mere text, and must not sway the detector.
+    sample = sample.encode(errors="replace").decode().replace("'" if quote == '"' else '"', "x")
     with warnings.catch_warnings(action="ignore"):
         found = clevercsv.Detector().detect(sample + "\n", delimiters=delimiter or ",;\t|")
     found = found or clevercsv.dialect.SimpleDialect("", "", "")

@@ -14,6 +14,8 @@ from tests.delivery.receiver import HANG, SECRET
 from tests.delivery.streaks import QUICK, STREAK, endpoint, fire, streaks
 from tests.live.checks import messages, refusal, succeed, write_log
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def live(kafka, clickhouse_url, tmp_path):

@@ -101,6 +101,7 @@ def test_what_is_past_a_limit_is_refused_under_a_memory_cap(live):
     assert live.players() == ["first", "last"]
 
 
+@pytest.mark.slow
 def test_nothing_is_lost_when_the_broker_is_killed_under_load(live, kafka_process):
     """A bridge reads the collector's topic meanwhile, and must neither lose nor double."""
     _, client = collect(live, "--set", "collector.kafka_seconds=1")

@@ -7,6 +7,8 @@ import pytest
 from playpulse.evaluation.groups import report
 from tests.cli import ROOT, query, replay
 
+pytestmark = pytest.mark.slow
+
 ONLY_GROUPS = [f"--set={name}.enabled=false" for name in ("churn", "flow", "enjoyment", "sabaf")]
 
 

@@ -7,6 +7,7 @@ from collections import defaultdict
 from datetime import datetime, timedelta
 
 import orjson
+import pytest
 
 from tests.live.checks import (
     MANY_ALERTS,
@@ -47,6 +48,7 @@ def sessions_by_definition(path):
     return sessions
 
 
+@pytest.mark.slow
 def test_a_real_log_gives_the_same_results_live_as_replayed(live, real_data):
     log = real_data / "eve-online.csv.gz"
     source = (log, "--mapping", "examples/mappings/eve-online.toml")

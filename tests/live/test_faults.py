@@ -15,6 +15,8 @@ from tests.live.checks import (
     produce,
 )
 
+pytestmark = pytest.mark.slow
+
 POISON = """
 from processors.engine import Engine
 process = Engine.process

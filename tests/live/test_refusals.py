@@ -14,6 +14,8 @@ from sinks.store import open_store
 from streams.live.seams import describe_topic
 from tests.live.checks import administer, count, event, produce, refusal, write_log
 
+pytestmark = pytest.mark.slow
+
 
 def delete_topic(live, name):
     async def delete(admin):

@@ -8,6 +8,8 @@ import pytest
 from tests.cli import ROOT, replay
 from tests.logs.reading import read_logs
 
+pytestmark = pytest.mark.slow
+
 MAPPINGS = ROOT / "examples" / "mappings"
 ROWS = {
     "dota2-league": 8_990,

@@ -8,7 +8,7 @@ import json
 import lzma
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from xopen import xopen
 
@@ -202,6 +202,7 @@ NAMES = st.text("ab ,;\"'\\\n{}[]é勇", min_size=1, max_size=8).map(lambda text
 
 @settings(max_examples=60)
 @given(st.lists(NAMES, min_size=1, max_size=6), st.integers(200, 230), st.sampled_from(",;\t"))
+@example(names=["x''\"x"], block=200, delimiter=";")
 def test_what_a_writer_wrote_is_read_back_wherever_blocks_end(tmp_path, names, block, delimiter):
     records = [
         {"ts": T, "player": name, "level": 3, "zone": "z", "kind": "k"} for name in names
