@@ -64,12 +64,12 @@ def sorting(copies: int, lines: list[bytes], folder: str) -> dict[str, int]:
 
 
 @click.command(help=__doc__)
-@click.option("--players", default=1_000)
+@click.option("--players", default=400)
 @click.option("--days", default=45)
 def main(players: int, days: int) -> None:
     with tempfile.TemporaryDirectory() as folder:
         lines = (
-            write_log(Path(folder, "game.jsonl"), Scenario(500, 30)).read_bytes().splitlines(True)
+            write_log(Path(folder, "game.jsonl"), Scenario(250, 30)).read_bytes().splitlines(True)
         )
         show("Reading and sorting", [sorting(copies, lines, folder) for copies in (1, 10)])
     scenario = Scenario(players, days)

@@ -47,7 +47,7 @@ def replay(log: Path, settings: Sequence[str]) -> float:
 
 
 @click.command(help=__doc__)
-@click.option("--players", default=2_000)
+@click.option("--players", default=600)
 @click.option("--days", default=45)
 @click.option("--live/--no-live", "with_worker", default=True, help="The worker needs Java.")
 def main(players: int, days: int, with_worker: bool) -> None:
