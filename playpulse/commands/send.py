@@ -86,7 +86,7 @@ def _follow(
 ) -> None:
     from functools import partial
 
-    from playpulse.interruption import interruption
+    from playpulse.interruption import exit_if_stuck, interruption
     from playpulse.publishing import load_erasures, open_events
     from streams.bridge.follow import Bridge
     from streams.bridge.ledger import Ledger
@@ -101,5 +101,10 @@ def _follow(
         interruption() as stop,
     ):
         bridge = Bridge(address, chosen, topics, since, accept_loss, erasures, stop)
+
+        def report() -> None:
+            click.echo(bridge.committed.summary(topics) + bridge.committed.causes())
+
+        exit_if_stuck(stop, report)
         bridge.run(ledger, topic_id)
-    click.echo(bridge.committed.summary(topics) + bridge.committed.causes())
+    report()

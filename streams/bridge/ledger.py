@@ -15,7 +15,7 @@ from aiokafka.admin import AIOKafkaAdminClient, NewTopic
 
 from schemas.errors import PlaypulseError
 from schemas.time import HOUR
-from streams.live.producer import Transactions, bounded, ignore_kafka_faults
+from streams.live.producer import Transactions, bounded, end_other_tasks, ignore_kafka_faults
 from streams.live.reader import open_reader
 from streams.live.records import Message
 from streams.live.seams import describe_topic
@@ -45,6 +45,7 @@ class Ledger:
     def __exit__(self, *_: object) -> None:
         with self._runner:
             self._runner.run(self._close())
+            self._runner.run(end_other_tasks())
 
     def take(self) -> dict[str, bytes]:
         """Fence any other process that sends under this name, and return all that is noted."""

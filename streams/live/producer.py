@@ -64,6 +64,14 @@ async def stop_producer(producer: AIOKafkaProducer) -> None:
     await producer.client.close()
 
 
+async def end_other_tasks() -> None:
+    """Closing a loop cancels each task once and waits, but aiokafka's can miss a cancellation."""
+    while tasks := asyncio.all_tasks() - {asyncio.current_task()}:
+        for task in tasks:
+            task.cancel()
+        await asyncio.wait(tasks, timeout=0.1)
+
+
 def ignore_kafka_faults(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
     """A producer's fault is raised once. asyncio would log it again for each send that it ends."""
     if not isinstance(context.get("exception"), errors.KafkaError):

@@ -13,7 +13,7 @@ from aiokafka.admin import AIOKafkaAdminClient
 
 from schemas.errors import PlaypulseError, SettingsError
 from schemas.time import HOUR
-from streams.live.producer import KAFKA_FAULTS, bounded, ignore_kafka_faults
+from streams.live.producer import KAFKA_FAULTS, bounded, end_other_tasks, ignore_kafka_faults
 from streams.live.records import Record
 from streams.live.seams import TopicFacts, describe_topic
 from streams.live.topics import Topics
@@ -76,6 +76,7 @@ class TopicReader:
             for stop in (self._admin.close, self._consumer.stop):
                 with suppress(*KAFKA_FAULTS, asyncio.CancelledError):
                     self._run(stop())
+            self._runner.run(end_other_tasks())
 
     def describe(self) -> TopicFacts:
         if (facts := self._run(describe_topic(self._admin, self._address.topic))) is None:
