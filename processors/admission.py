@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from xxhash import xxh3_64_digest
 
+from processors.placeholders import Placeholders
 from processors.player import Player
 from processors.state import Keyed
 from schemas.errors import Rejected
@@ -40,7 +41,7 @@ class Admission:
         self._world = world
         self._limits = limits = world.settings.events
         self._players = world.players.items
-        self._placeholders = {name.casefold() for name in limits.placeholder_players}
+        self._placeholders = Placeholders(limits)
         self._tasks = world.state.keyed("known/tasks", bool)
         self._kinds = world.state.keyed("known/kinds", bool)
         self._tags = world.state.keyed("known/tags", bool)
@@ -97,8 +98,7 @@ class Admission:
             self._world.players.touch(key)
 
     def _refuse_placeholder(self, player: str) -> None:
-        name = player.strip().casefold()
-        if not name or (name if name.strip("0-") else "0") in self._placeholders:
+        if not player.strip() or player in self._placeholders:
             raise Rejected("placeholder player", f"{player!r} is in events.placeholder_players")
 
     def _learn_words(self, event: Event) -> None:

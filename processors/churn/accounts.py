@@ -1,5 +1,6 @@
 """Which characters of a world belong to one person."""
 
+from processors.placeholders import Placeholders
 from processors.player import Player
 from processors.world import World
 
@@ -10,7 +11,7 @@ class Accounts:
     def __init__(self, world: World) -> None:
         self._players = world.players.items
         self._characters = world.state.keyed("churn/accounts", tuple[str, ...])
-        self._shared = {name.casefold() for name in world.settings.events.placeholder_players}
+        self._shared = Placeholders(world.settings.events)
         self._world = world
         world.forgetting.append(self.forget)
         world.erasing.append(self._erase)
@@ -32,7 +33,7 @@ class Accounts:
         if account is None:
             return
         known = self._characters.items.get(account, ())
-        if player.id not in known and account.casefold() not in self._shared:
+        if player.id not in known and account not in self._shared:
             others = sorted(self.others(player), key=lambda other: other.last_seen or 0)
             newest = (other.id for other in others[1 - CHARACTERS_KEPT :])
             self._characters.put(account, (*newest, player.id))

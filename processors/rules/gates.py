@@ -9,6 +9,7 @@ from xxhash import xxh3_64_intdigest
 
 from processors.alerts import Details, draft_alert, file_alert
 from processors.outages import Outages
+from processors.placeholders import Placeholders
 from processors.player import Player
 from processors.rules.conditions import Test, to_test
 from processors.world import World
@@ -72,7 +73,7 @@ class Gates:
         self._cap = settings.alerts.max_per_person
         self._cap_window = round(settings.alerts.cap_days * DAY)
         self._zone = ZoneInfo(settings.day.timezone)
-        self._shared = {name.casefold() for name in settings.events.placeholder_players}
+        self._shared = Placeholders(settings.events)
         self._histories = world.state.keyed("rules/histories", History)
         self._ledgers = world.state.keyed("rules/ledgers", Ledger)
         world.forgetting.append(self._forget)
@@ -146,10 +147,7 @@ class Gates:
 
     def _account(self, player: Player) -> str | None:
         account = player.account
-        if account is None:
-            return None
-        name = account.strip().casefold()
-        return None if (name if name.strip("0-") else "0") in self._shared else account
+        return None if account is None or account in self._shared else account
 
     def _remember(self, rule: ReadyRule, subject: str, player: Player | None) -> None:
         now, rules = self._world.now, self._world.settings.rules
