@@ -1,7 +1,7 @@
 """The engine: records in; rows, messages and state changes out."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 import msgspec
 
@@ -9,6 +9,7 @@ from online_models.snapshot import SnapshotMismatch
 from processors.output import Message, Output
 from processors.pipeline import attach_processors
 from processors.state import State
+from processors.timers import Firing
 from processors.world import World
 from schemas.errors import PlaypulseError, Rejected
 from schemas.event import Event
@@ -60,6 +61,11 @@ class Engine:
                 world.flush()
                 world.clock.step += 1
                 self._note_settings(self._open_world(server, world.state))
+
+    def skip_timers(self, firings: Collection[Firing]) -> None:
+        """Until the next call, drop these as they fall due. One with no key is put off an hour."""
+        for server, world in self.worlds.items():
+            world.timers.skipped = {(f.due, f.timer, f.key) for f in firings if f.server == server}
 
     @property
     def buffered_rows(self) -> int:

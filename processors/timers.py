@@ -2,8 +2,25 @@
 
 from collections.abc import Callable, Iterator
 from heapq import heappop, heappush
+from typing import NamedTuple
 
 from processors.state import State
+from schemas.time import HOUR
+
+
+class Firing(NamedTuple):
+    server: str
+    timer: str
+    key: str
+    due: int
+
+
+class TimerFailed(Exception):
+    """Its cause is what the timer raised. The engine is then fit only to be dropped."""
+
+    def __init__(self, firing: Firing) -> None:
+        super().__init__(f"the timer {firing.timer} failed")
+        self.firing = firing
 
 
 class Timers:
@@ -12,6 +29,7 @@ class Timers:
         self.earliest = 0
         """No timer is set before this."""
         self.per_player: list[Timer] = []
+        self.skipped: set[tuple[int, str, str]] = set()
         self._state = state
         self._timers: dict[str, Timer] = {}
 
@@ -27,7 +45,7 @@ class Timers:
             heappush(self.queue, (due, name, key))
         return timer
 
-    def take_due(self, clock: int) -> Iterator[tuple[int, Callable[[str], None], str]]:
+    def take_due(self, clock: int) -> Iterator[tuple[int, str, Callable[[str], None], str]]:
         """The timers that the clock passes, in order, with those that they set on the way."""
         queue = self.queue
         while queue and queue[0][0] < clock:
@@ -36,7 +54,11 @@ class Timers:
             # A timer that was moved or cancelled leaves its old entry in the queue.
             if timer.dues.items.get(key) == due:
                 timer.dues.remove(key)
-                yield due, timer.fire, key
+                if not self.skipped or (due, name, key) not in self.skipped:
+                    yield due, name, timer.fire, key
+                elif not key:
+                    # A world's own timer sets its next one, so dropping it would end them all.
+                    timer.set(key, clock + HOUR)
 
 
 class Timer:

@@ -9,7 +9,7 @@ from processors.calendar import Calendar
 from processors.output import Output
 from processors.player import Player
 from processors.state import State
-from processors.timers import Timers
+from processors.timers import Firing, TimerFailed, Timers
 from schemas.erasure import ERASED, Erasure
 from schemas.event import Event, EventType
 from schemas.settings import Analysis
@@ -177,11 +177,14 @@ class World:
     def _advance(self, moment: int) -> None:
         clock, timers = self.clock, self.timers
         if timers.queue and timers.queue[0][0] < moment:
-            for due, fire, key in timers.take_due(moment):
+            for due, name, fire, key in timers.take_due(moment):
                 clock.now = max(clock.now, due)
                 clock.step += 1
                 timers.earliest = clock.now + 1
-                fire(key)
+                try:
+                    fire(key)
+                except Exception as error:
+                    raise TimerFailed(Firing(self.server, name, key, due)) from error
         clock.now = moment
         # So that an upload of old events doesn't fire a timer for each of them.
         timers.earliest = moment + MINUTE
