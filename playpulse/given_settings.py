@@ -4,7 +4,7 @@ import os
 
 import click
 
-from schemas.settings.load import variable_name
+from schemas.settings.load import setting_of
 from schemas.toml_file import read_toml
 
 
@@ -13,6 +13,6 @@ def was_given(section: str, field: str) -> bool:
     name, options = f"{section}.{field}", click.get_current_context().params
     return (
         any(text.partition("=")[0].strip() == name for text in options["assignments"])
-        or any(variable.replace("__", "_") == variable_name(name) for variable in os.environ)
+        or any(setting_of(variable) == name for variable in os.environ)
         or (bool(options["config"]) and field in read_toml(options["config"]).get(section, {}))
     )

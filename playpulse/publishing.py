@@ -15,8 +15,6 @@ def open_events(settings: Settings) -> Topics:
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
     for ours in ("playpulse", "streams.bridge"):
         logging.getLogger(ours).setLevel(logging.INFO)
-    # It logs each fault that it goes on to raise.
-    logging.getLogger("aiokafka").setLevel(logging.CRITICAL)
     return asyncio.run(open_topics(settings))
 
 

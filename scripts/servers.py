@@ -13,7 +13,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 
@@ -34,8 +34,8 @@ process.roles=broker,controller
 node.id=1
 controller.quorum.voters=1@127.0.0.1:{controller}
 controller.listener.names=CONTROLLER
-listeners=PLAINTEXT://127.0.0.1:{port},CONTROLLER://127.0.0.1:{controller}
-advertised.listeners=PLAINTEXT://127.0.0.1:{port}
+listeners={listeners},CONTROLLER://127.0.0.1:{controller}
+advertised.listeners={listeners}
 log.dirs=data
 auto.create.topics.enable=false
 group.initial.rebalance.delay.ms=0
@@ -100,17 +100,24 @@ class Server:
         self.process.communicate()
 
 
-def kafka_server() -> AbstractContextManager[Server]:
-    """Apache Kafka in KRaft mode. The first call downloads it."""
+def kafka_server(
+    listeners: Sequence[str] = (), properties: str = "", scram: Sequence[str] = ()
+) -> AbstractContextManager[Server]:
+    """Apache Kafka in KRaft mode. The first call downloads it.
+
+    `listeners` and `properties` add to its own, and `scram` gives users as `--add-scram` does.
+    """
     _require("java", "Java 17 or later (Debian: apt install default-jre-headless)")
     java = ["java", "-Xmx512m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1"]
     java += ["-cp", f"{_kafka_jars()}{os.sep}*"]
 
     def prepare(folder: Path) -> Server:
         port, controller = free_ports(2)
-        properties = KAFKA_PROPERTIES.format(port=port, controller=controller)
-        (folder / "server.properties").write_text(properties)
+        every = ",".join([f"PLAINTEXT://127.0.0.1:{port}", *listeners])
+        own = KAFKA_PROPERTIES.format(listeners=every, controller=controller)
+        (folder / "server.properties").write_text(own + properties)
         format_storage = ["format", "-t", "playpulseThrowawayKafA", "-c", "server.properties"]
+        format_storage += [word for user in scram for word in ("--add-scram", user)]
         _run([*java, "kafka.tools.StorageTool", *format_storage], folder)
         return Server("Kafka", [*java, "kafka.Kafka", "server.properties"], folder, port)
 

@@ -2,6 +2,7 @@
 
 import logging
 import math
+import os
 from datetime import UTC, date, datetime
 from decimal import Decimal
 from typing import Any
@@ -16,6 +17,8 @@ from sinks.connection import SESSION_SETTINGS, Result, StoreError, StoreUnreacha
 # The driver logs a traceback for each failure that it goes on to raise.
 logging.getLogger("clickhouse_driver").setLevel(logging.CRITICAL)
 
+# The second is ClickHouse's REQUIRED_PASSWORD, its answer to a wrong one for the default user.
+_WRONG_LOGIN = (516, 194)
 _TIMEOUTS = {"connect_timeout": 5, "send_receive_timeout": 120}
 
 
@@ -24,10 +27,13 @@ class Server:
         try:
             parts = urlsplit(url)
             host, options = parse_url(url)
-        except ValueError:
+            # After a bare / ? or # the rest of a password would pass for a name, and be shown.
+            if not host or "@" in parts.path + parts.query + parts.fragment:
+                raise ValueError
+        except (ValueError, AttributeError):
             raise SettingsError(
                 "the store's URL is not like clickhouse://user:password@host:9000/database; "
-                "percent-encode any / ? # or @ in the password"
+                "percent-encode any / ? # % or @ in the password, or give it as store_password"
             ) from None
         self.name = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
         self._url = url
@@ -36,6 +42,11 @@ class Server:
         self._settings = SESSION_SETTINGS | self._options.pop("settings", {})
         if not self._options.get("database"):
             raise SettingsError(f"name a database in the store's URL: {self.name}/playpulse")
+        for option in ("ca_certs", "certfile", "keyfile"):
+            if option in options and not options.get("secure"):
+                raise SettingsError(f"the store's URL has {option}, so it must be clickhouses://")
+            if option in options and not os.access(options[option], os.R_OK):
+                raise SettingsError(f"cannot read {options[option]}, the store's {option}")
         self._client = Client(host, **self._options)
 
     @classmethod
@@ -75,11 +86,20 @@ class Server:
         try:
             return client.execute(sql, with_column_types=True, settings=self._settings)
         except errors.ServerException as error:
+            if error.code in _WRONG_LOGIN:
+                raise StoreError(
+                    f"ClickHouse at {self.name} refused the login: check the user and the "
+                    "password. In a URL, a % of the password is written as %25"
+                ) from error
             raise StoreError(error.message) from error
         except (errors.Error, OSError, EOFError) as error:
+            advice = "Is it running, and is that its native port, usually 9000?"
+            if "certificate verify failed" in str(error):
+                advice = "Add ?ca_certs=FILE to the URL, and name the host as its certificate does"
+            elif self._options.get("secure"):
+                advice = "Is it running, and is that its native port for TLS, usually 9440?"
             raise StoreUnreachable(
-                f"cannot reach ClickHouse at {self.name} ({str(error).strip()}). Is it running, "
-                "and is that its native port, usually 9000?"
+                f"cannot reach ClickHouse at {self.name} ({str(error).strip()}). {advice}"
             ) from None
 
 

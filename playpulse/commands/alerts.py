@@ -44,13 +44,10 @@ def status(settings: Settings) -> None:
 
 def _switch(settings: Settings, paused: bool | None, reason: str = "") -> None:
     import asyncio
-    import logging
 
     from schemas.time import to_text
     from streams.live.switch import use_switch
 
-    # It logs each fault that it goes on to raise.
-    logging.getLogger("aiokafka").setLevel(logging.CRITICAL)
     position = asyncio.run(use_switch(settings, paused, reason))
     state = "paused" if position.paused else "flowing"
     since = f" since {to_text(position.since)}" if position.since else ""

@@ -2,6 +2,7 @@ from pathlib import Path
 
 import click
 
+from playpulse.options import with_settings
 from schemas.errors import PlaypulseError
 
 
@@ -11,7 +12,8 @@ from schemas.errors import PlaypulseError
 @click.option(
     "--save", type=click.Path(path_type=Path), metavar="FILE", help="Write the proposed mapping."
 )
-def inspect(file: str, mapping: str | None, save: Path | None) -> None:
+@with_settings
+def inspect(_settings: object, file: str, mapping: str | None, save: Path | None) -> None:
     """Show a log's columns, propose a mapping, and say what the log can feed.
 
     It looks at the first records of FILE, or of the first log in a folder, and stores nothing.

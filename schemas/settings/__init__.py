@@ -1,5 +1,6 @@
 """Every setting, with its default and meaning."""
 
+from contextvars import ContextVar
 from typing import Annotated, Literal
 
 import msgspec
@@ -13,7 +14,7 @@ from schemas.settings.flow import EnjoymentSettings, FlowSettings
 from schemas.settings.forecasts import ForecastSettings, WallSettings
 from schemas.settings.game import DaySettings, EventSettings, MoneySettings, SessionSettings
 from schemas.settings.groups import GroupSettings, MentoringSettings
-from schemas.settings.kafka import KafkaSettings
+from schemas.settings.kafka import KafkaAccess, KafkaSettings
 from schemas.settings.patch_watch import PatchWatchSettings
 from schemas.settings.replay import ReplaySettings
 from schemas.settings.retention import RetentionSettings
@@ -59,15 +60,25 @@ class Settings(Analysis, frozen=True):
     store: Annotated[
         str, doc("A folder for embedded ClickHouse, or `clickhouse://user:password@host:port/db`")
     ] = "playpulse-store"
+    store_password: Annotated[str, doc("The password, as typed, for a store URL without one")] = ""
     broker: Annotated[str, doc("Kafka's `host:port`; separate several by commas")] = (
         "127.0.0.1:9092"
     )
     replay: ReplaySettings = ReplaySettings()
     clusters: ClusterSettings = ClusterSettings()
     kafka: KafkaSettings = KafkaSettings()
+    source: KafkaAccess = KafkaAccess()
     delivery: DeliverySettings = msgspec.field(default_factory=DeliverySettings)
     collector: CollectorSettings = msgspec.field(default_factory=CollectorSettings)
     web: WebSettings = WebSettings()
 
+    def __repr__(self) -> str:
+        """Leaves out the store, whose URL may hold a password."""
+        return "Settings(...)"
+
     def analysis(self) -> Analysis:
         return Analysis(**{name: getattr(self, name) for name in Analysis.__struct_fields__})
+
+
+IN_FORCE: ContextVar[Settings] = ContextVar("settings")
+"""The running command's. A log is named by text alone, and a topic's login is looked up here."""

@@ -1,4 +1,4 @@
-"""Settings of the Kafka topics and of the workers."""
+"""Settings of the connection to Kafka, of its topics and of the workers."""
 
 from typing import Annotated
 
@@ -12,7 +12,26 @@ Copies = Annotated[int, Meta(ge=1, le=10_000)]
 Seconds = Annotated[float, Meta(ge=0.1, le=86_400)]
 
 
-class KafkaSettings(Section, frozen=True):
+class KafkaAccess(Section, frozen=True):
+    """The names are librdkafka's, with underscores for its dots."""
+
+    security_protocol: Annotated[str, doc("`PLAINTEXT`, `SSL`, `SASL_PLAINTEXT` or `SASL_SSL`")] = (
+        "PLAINTEXT"
+    )
+    sasl_mechanism: Annotated[str, doc("`PLAIN`, `SCRAM-SHA-256` or `SCRAM-SHA-512`")] = "PLAIN"
+    sasl_username: Annotated[str, doc("The SASL user")] = ""
+    sasl_password: Annotated[str, doc("The SASL user's password")] = ""
+    ssl_ca_location: Annotated[str, doc("A PEM file of the CAs to trust; else the system's")] = ""
+    ssl_certificate_location: Annotated[str, doc("A PEM file with the client certificate")] = ""
+    ssl_key_location: Annotated[str, doc("A PEM file with its key, if that lies apart")] = ""
+    ssl_key_password: Annotated[str, doc("The key's password, if it is encrypted")] = ""
+
+    def __repr__(self) -> str:
+        """Leaves out the passwords."""
+        return f"{type(self).__name__}(security_protocol={self.security_protocol!r}, ...)"
+
+
+class KafkaSettings(KafkaAccess, frozen=True):
     prefix: Annotated[Prefix, doc("Begins every topic's name, and names the workers' group")] = (
         "playpulse"
     )

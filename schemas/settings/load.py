@@ -1,11 +1,13 @@
 """Merging the defaults, a file, the environment and `--set`; the later wins."""
 
 import difflib
+import functools
 import re
 import tomllib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 import msgspec
 from msgspec import inspect
@@ -16,6 +18,8 @@ from schemas.settings import Settings
 from schemas.toml_file import read_toml
 
 PREFIX = "PLAYPULSE_"
+FROM_FILE = "_FILE"
+MAX_VALUE_BYTES = 64 * 1024
 NOT_SETTINGS = {"PLAYPULSE_CONFIG", "PLAYPULSE_REAL_DATA"}
 
 
@@ -33,19 +37,25 @@ def load_settings(
     tree = msgspec.to_builtins(Settings())
     for path in filter(None, (file, overlay)):
         _merge(tree, read_toml(path), inspect.type_info(Settings), (), str(path))
-    variables = {variable_name(name): name for name, _ in all_settings()}
     for variable, text in sorted((environment or {}).items()):
         if variable.startswith(PREFIX) and variable not in NOT_SETTINGS:
-            if (name := variables.get(variable.replace("__", "_"))) is None:
-                raise SettingsError(f"{variable} is no setting{_hint(variable, variables)}")
+            if (name := setting_of(variable)) is None:
+                raise SettingsError(f"{variable} is no setting{_hint(variable, _variables())}")
+            if variable.endswith(FROM_FILE):
+                if variable.removesuffix(FROM_FILE) in (environment or {}):
+                    raise SettingsError(f"{variable} and its plain form are both set: keep one")
+                text = _read_value(text, variable)
             _assign(tree, name, text, variable)
     for assignment in assignments:
         name, equals, text = assignment.partition("=")
-        if not equals:
+        if not equals or "://" in name:
+            # What follows a mistyped equals sign may be a password.
+            shown = re.sub(r"(?s)[^\w.-].*", "...", name.strip())
             raise SettingsError(
-                f"--set takes KEY=VALUE, such as churn.horizon_days=7, not {name!r}"
+                f"--set takes KEY=VALUE, such as churn.horizon_days=7, not {shown!r}"
             )
         _assign(tree, name.strip(), text.strip(), "--set")
+    tree["store"] = _store(tree["store"], tree["store_password"])
     return msgspec.convert(tree, Settings)
 
 
@@ -62,6 +72,52 @@ def all_settings(
 
 def variable_name(setting: str) -> str:
     return PREFIX + setting.upper().replace(".", "_")
+
+
+def setting_of(variable: str) -> str | None:
+    """The setting that a variable gives, either itself or by naming a file."""
+    return _variables().get(variable.replace("__", "_").removesuffix(FROM_FILE))
+
+
+@functools.cache
+def _variables() -> dict[str, str]:
+    return {variable_name(name): name for name, _ in all_settings()}
+
+
+def _read_value(path: str, variable: str) -> str:
+    """No message shows the path: it may be the secret itself, put in the wrong variable."""
+    try:
+        with Path(path).open("rb") as file:
+            content = file.read(MAX_VALUE_BYTES + 1)
+    except OSError as error:
+        raise SettingsError(f"cannot read the file in {variable}: {error.strerror}") from None
+    if len(content) > MAX_VALUE_BYTES:
+        raise SettingsError(f"the file in {variable} is over {MAX_VALUE_BYTES:,} bytes")
+    try:
+        text = content.decode("utf-8-sig").strip()
+    except UnicodeDecodeError:
+        text = ""
+    if len(text.splitlines()) != 1 or "\0" in text:
+        raise SettingsError(f"the file in {variable} must hold one line, saved as UTF-8")
+    return text
+
+
+def _store(location: str, password: str) -> str:
+    """
+    >>> _store("clickhouse://game@db:9000/plays", "50%/@")
+    'clickhouse://game:50%25%2F%40@db:9000/plays'
+    """
+    scheme, slashes, rest = location.partition("://")
+    if not slashes and re.match(r"(clickhouses?:?/+)?[^/]*:.*@", location):
+        # It would become a folder, and be shown with the password in its name.
+        raise SettingsError("the store looks like a URL, but does not begin with clickhouse://")
+    if not (slashes and password):
+        return location
+    user, _, place = rest.rpartition("@")
+    if ":" in user:
+        raise SettingsError("the store's URL and store_password both give a password: keep one")
+    escaped = quote(password, safe="", errors="surrogateescape")
+    return f"{scheme}://{user or 'default'}:{escaped}@{place}"
 
 
 def _assign(tree: dict[str, Any], name: str, text: str, source: str) -> None:

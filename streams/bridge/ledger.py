@@ -92,7 +92,7 @@ class Ledger:
         return notes
 
     async def _create(self) -> None:
-        admin = AIOKafkaAdminClient(bootstrap_servers=list(self._topics.brokers))
+        admin = AIOKafkaAdminClient(**self._topics.cluster.options())
         name = self._tp.topic
         try:
             async with bounded():

@@ -19,8 +19,7 @@ def group_of(topics: Topics, target: Target) -> str:
 
 def new_consumer(topics: Topics, group: str) -> AIOKafkaConsumer:
     return AIOKafkaConsumer(
-        bootstrap_servers=list(topics.brokers),
-        client_id="playpulse",
+        **topics.cluster.options(),
         group_id=group,
         isolation_level="read_committed",
         auto_offset_reset="earliest",
@@ -50,7 +49,7 @@ async def read_progress(
     topics: Topics, group: str, partitions: Collection[TopicPartition]
 ) -> dict[TopicPartition, Progress]:
     """A consumer tells only the offsets, without their notes."""
-    admin = AIOKafkaAdminClient(bootstrap_servers=list(topics.brokers))
+    admin = AIOKafkaAdminClient(**topics.cluster.options())
     try:
         async with bounded():
             await admin.start()

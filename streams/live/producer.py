@@ -49,8 +49,7 @@ async def bounded() -> AsyncIterator[Callable[[], None]]:
 
 def new_producer(topics: Topics, **options: Any) -> AIOKafkaProducer:
     return AIOKafkaProducer(
-        bootstrap_servers=list(topics.brokers),
-        client_id="playpulse",
+        **topics.cluster.options(),
         max_batch_size=BATCH_BYTES,
         retry_backoff_ms=10,
         **options,

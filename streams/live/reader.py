@@ -2,9 +2,11 @@
 
 from collections.abc import AsyncGenerator, AsyncIterator
 from contextlib import asynccontextmanager
+from typing import Any
 
 from aiokafka import AIOKafkaConsumer, TopicPartition
 
+from streams.live.cluster import Cluster
 from streams.live.producer import bounded
 from streams.live.records import Record
 from streams.live.topics import Topics
@@ -24,30 +26,41 @@ class Reader:
     async def read(self, tp: TopicPartition, offsets: range) -> AsyncGenerator[list[Record], None]:
         if not offsets:
             return
-        consumer = self._consumer
-        consumer.assign([tp])
-        consumer.seek(tp, position := offsets.start)
-        # Markers and compaction leave gaps, so no record need have the last offset.
+        self._consumer.assign([tp])
+        self._consumer.seek(tp, position := offsets.start)
         while position < offsets.stop:
             async with bounded():
-                records: list[Record] = []
-                while not records and await consumer.position(tp) == position:
-                    records = (await consumer.getmany(tp, timeout_ms=50)).get(tp, [])
-                position = await consumer.position(tp)
+                records, position = await fetch(self._consumer, tp, position)
             yield [record for record in records if record.offset < offsets.stop]
 
 
-@asynccontextmanager
-async def open_reader(topics: Topics) -> AsyncIterator[Reader]:
-    consumer = AIOKafkaConsumer(
-        bootstrap_servers=list(topics.brokers),
-        client_id="playpulse",
+def new_consumer(cluster: Cluster, **options: Any) -> AIOKafkaConsumer:
+    return AIOKafkaConsumer(
+        **cluster.options(),
         isolation_level="read_committed",
         auto_offset_reset="none",
         enable_auto_commit=False,
         fetch_max_wait_ms=50,
-        max_partition_fetch_bytes=8 << 20,
+        **options,
     )
+
+
+async def fetch(
+    consumer: AIOKafkaConsumer, tp: TopicPartition, position: int
+) -> tuple[list[Record], int]:
+    """The next records of an assigned partition, and the position after them."""
+    if await consumer.position(tp) != position:
+        consumer.seek(tp, position)
+    records: list[Record] = []
+    # Markers and compaction leave gaps, so the position can move with no record.
+    while not records and await consumer.position(tp) == position:
+        records = (await consumer.getmany(tp, timeout_ms=50)).get(tp, [])
+    return records, await consumer.position(tp)
+
+
+@asynccontextmanager
+async def open_reader(topics: Topics) -> AsyncIterator[Reader]:
+    consumer = new_consumer(topics.cluster, max_partition_fetch_bytes=8 << 20)
     try:
         async with bounded():
             await consumer.start()

@@ -18,6 +18,7 @@ from aiokafka.protocol import api, types
 from faust.app.base import BootStrategy
 from faust.transport.drivers import aiokafka as driver
 
+from streams.live.cluster import Cluster
 from streams.live.inbox import Batch, Inbox, Seek
 
 HEARTBEAT_SECONDS = 1
@@ -48,11 +49,12 @@ class BatchApp(faust.App):
 
     BootStrategy = _WithoutProducer
 
-    def __init__(self, group: str, brokers: tuple[str, ...], inboxes: Mapping[int, Inbox]) -> None:
+    def __init__(self, group: str, cluster: Cluster, inboxes: Mapping[int, Inbox]) -> None:
         self.inboxes = inboxes
         super().__init__(
             group,
-            broker=[f"kafka://{address}" for address in brokers],
+            broker=[f"kafka://{address}" for address in cluster.brokers],
+            broker_credentials=_credentials(cluster),
             broker_client_id="playpulse",
             broker_heartbeat_interval=HEARTBEAT_SECONDS,
             broker_session_timeout=SESSION_SECONDS,
@@ -76,6 +78,18 @@ class BatchApp(faust.App):
 
     def _create_directories(self) -> None:
         """A worker keeps nothing on disk."""
+
+
+def _credentials(cluster: Cluster) -> faust.SASLCredentials | faust.SSLCredentials | None:
+    security = cluster.security
+    if cluster.has_sasl:
+        return faust.SASLCredentials(
+            username=security["sasl_plain_username"],
+            password=security["sasl_plain_password"],
+            mechanism=security["sasl_mechanism"],
+            ssl_context=security.get("ssl_context"),
+        )
+    return faust.SSLCredentials(security["ssl_context"]) if cluster.has_tls else None
 
 
 class _PassThrough(faust.Schema[None, Batch]):

@@ -31,8 +31,6 @@ def run_worker(settings: Settings, *, replace: bool, accept_loss: bool) -> None:
             "since ticks are the only progress of a quiet partition"
         )
     targets = find_targets(settings, os.environ)
-    # It logs each fault that it goes on to raise.
-    logging.getLogger("aiokafka").setLevel(logging.CRITICAL)
     topics = asyncio.run(open_topics(settings))
     _log_to_stderr()
     store = open_store(settings.store)

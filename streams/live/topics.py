@@ -7,10 +7,12 @@ from aiokafka import errors
 from aiokafka.admin import AIOKafkaAdminClient, NewTopic
 from aiokafka.admin.config_resource import ConfigResource, ConfigResourceType
 
-from schemas.errors import PlaypulseError, SettingsError
+from schemas.errors import PlaypulseError
 from schemas.settings import Settings
 from schemas.settings.kafka import KafkaSettings
 from schemas.time import DAY, HOUR
+from streams.live.cluster import Cluster
+from streams.live.refusals import NO_CONNECTION, refusal
 from streams.live.seams import TopicFacts, describe_topic
 
 PATIENCE_SECONDS = 20
@@ -18,7 +20,7 @@ PATIENCE_SECONDS = 20
 
 @dataclass(frozen=True)
 class Topics:
-    brokers: tuple[str, ...]
+    cluster: Cluster
     prefix: str
     facts: dict[str, TopicFacts]
 
@@ -67,12 +69,12 @@ class Topics:
 
 async def open_topics(settings: Settings, *, must_exist: bool = False) -> Topics:
     """Create the topics that are missing, and check the rest. `must_exist` is about the events."""
-    brokers = _addresses(settings.broker)
-    admin = AIOKafkaAdminClient(bootstrap_servers=list(brokers))
+    cluster = Cluster.own(settings)
+    admin = AIOKafkaAdminClient(**cluster.options())
     try:
         async with asyncio.timeout(PATIENCE_SECONDS):
             await admin.start()
-            topics = Topics(brokers, settings.kafka.prefix, {})
+            topics = Topics(cluster, settings.kafka.prefix, {})
             if must_exist and await describe_topic(admin, topics.events) is None:
                 raise PlaypulseError(
                     f"Kafka at {settings.broker} has no topic {topics.events}: "
@@ -82,9 +84,15 @@ async def open_topics(settings: Settings, *, must_exist: bool = False) -> Topics
             await _require(admin, topics.events, "message.timestamp.type", "LogAppendTime")
             await _require(admin, topics.state, "cleanup.policy", "compact")
             await _require(admin, topics.switch, "cleanup.policy", "compact")
-    except (errors.KafkaConnectionError, errors.NodeNotReadyError, TimeoutError):
+    except NO_CONNECTION:
         raise PlaypulseError(
-            f"cannot reach Kafka at {settings.broker}: start it, or name yours with --broker"
+            await refusal(cluster)
+            or f"cannot reach Kafka at {settings.broker}: start it, or name yours with --broker"
+        ) from None
+    except errors.TopicAuthorizationFailedError as error:
+        raise PlaypulseError(
+            f"Kafka at {settings.broker} denies this user a topic ({error}): "
+            f"it needs the ACLs on {settings.kafka.prefix}.* that docs/security.md lists"
         ) from None
     except errors.KafkaError as error:
         raise PlaypulseError(f"Kafka at {settings.broker} refused: {error}") from None
@@ -93,15 +101,6 @@ async def open_topics(settings: Settings, *, must_exist: bool = False) -> Topics
     if (before := topics.facts[topics.state].partitions) != topics.partitions:
         raise topics.repartitioned(before, topics.partitions)
     return topics
-
-
-def _addresses(broker: str) -> tuple[str, ...]:
-    addresses = tuple(address.strip() for address in broker.split(","))
-    for address in addresses:
-        host, _, port = address.rpartition(":")
-        if not host or "/" in host or not port.isdecimal() or not 0 < int(port) < 65536:
-            raise SettingsError(f"broker takes HOST:PORT, such as 127.0.0.1:9092, not {address!r}")
-    return addresses
 
 
 async def _create(admin: AIOKafkaAdminClient, topics: Topics, kafka: KafkaSettings) -> None:

@@ -107,7 +107,7 @@ class Worker:
         return [owner.partition for owner in self._owners if owner.running]
 
     def _app(self) -> BatchApp:
-        app = BatchApp(self._topics.prefix, self._topics.brokers, self._inboxes)
+        app = BatchApp(self._topics.prefix, self._topics.cluster, self._inboxes)
 
         @app.agent(app.batches(self._topics.events), name="events")
         async def events(batches: AsyncIterable[Batch]) -> None:

@@ -21,6 +21,11 @@ def files_at(location: str) -> list[str]:
     path = os.path.expanduser(location)  # noqa: PTH111
     if os.path.exists(path):  # noqa: PTH110
         matches = [path]
+    elif re.search(r"://|:.*@|password=", location, re.IGNORECASE) and not glob.glob(path):  # noqa: PTH207
+        # It is not shown, since it may hold a password.
+        raise PlaypulseError(
+            "a log is neither a file nor a URL like postgresql://USER:PASSWORD@HOST/DATABASE"
+        )
     elif re.search(r"[*?\[]", location):
         matches = glob.glob(path, recursive=True)  # noqa: PTH207
         if not matches:

@@ -31,7 +31,8 @@ class SqlRows:
         except (sqlalchemy.exc.ArgumentError, ValueError):
             url = None
         # With a bare @ in the password, part of it would pass for the host, and be shown.
-        if url is None or "@" in (url.host or ""):
+        after_user = address.partition("://")[2].partition(":")[2]
+        if url is None or "@" in (url.host or "") or (url.password and after_user.count("@") > 1):
             raise SettingsError(
                 "a database is named like postgresql://USER:PASSWORD@HOST:PORT/DATABASE, "
                 "with any @ in the password written as %40"

@@ -1,20 +1,23 @@
 """Reading a studio's own Kafka topic, outside any consumer group and without changing it."""
 
 import asyncio
-import logging
 import re
 from collections.abc import Coroutine, Iterator, Mapping
 from contextlib import suppress
 from typing import Any, NamedTuple, Self, TypeVar
 from urllib.parse import unquote
 
-from aiokafka import AIOKafkaConsumer, TopicPartition, errors
+from aiokafka import TopicPartition, errors
 from aiokafka.admin import AIOKafkaAdminClient
 
 from schemas.errors import PlaypulseError, SettingsError
+from schemas.settings import IN_FORCE, Settings
 from schemas.time import HOUR
+from streams.live.cluster import Cluster
 from streams.live.producer import KAFKA_FAULTS, bounded, end_other_tasks, ignore_kafka_faults
+from streams.live.reader import fetch, new_consumer
 from streams.live.records import Record
+from streams.live.refusals import NO_CONNECTION, refusal
 from streams.live.seams import TopicFacts, describe_topic
 from streams.live.topics import Topics
 
@@ -30,26 +33,30 @@ T = TypeVar("T")
 
 
 class Address(NamedTuple):
-    brokers: str
+    cluster: Cluster
     topic: str
     columns: list[str] | None
 
     def __str__(self) -> str:
-        return f"kafka://{self.brokers}/{self.topic}"
+        return f"kafka://{self.cluster}/{self.topic}"
 
 
 def parse_address(location: str) -> Address:
     """
-    >>> tuple(parse_address("kafka://a:9092,b:9092/plays?columns=ts,player"))
-    ('a:9092,b:9092', 'plays', ['ts', 'player'])
+    >>> address = parse_address("kafka://a:9092,b:9092/plays?columns=ts,player")
+    >>> address.cluster.brokers, address.topic, address.columns
+    (('a:9092', 'b:9092'), 'plays', ['ts', 'player'])
     """
     found = _URL.fullmatch(location)
     if not found or any(int(each.rpartition(":")[2]) > 65535 for each in found[1].split(",")):
         raise SettingsError(
             "a topic is named like kafka://HOST:PORT/TOPIC, with ?columns=A,B,C for rows of CSV"
+            + ("; a login goes in the settings under [source]" if "@" in location else "")
         )
     columns = [unquote(name).strip() for name in found[3].split(",")] if found[3] else None
-    return Address(found[1], found[2], columns)
+    cluster = Cluster.source(found[1], IN_FORCE.get(Settings()))
+    cluster.options()  # Wrong settings are refused before there is a client to close.
+    return Address(cluster, found[2], columns)
 
 
 class TopicReader:
@@ -58,8 +65,6 @@ class TopicReader:
     def __init__(self, address: Address) -> None:
         self._address = address
         self._runner = asyncio.Runner()
-        # It logs each fault that it goes on to raise.
-        logging.getLogger("aiokafka").setLevel(logging.CRITICAL)
 
     def __enter__(self) -> Self:
         self._runner.get_loop().set_exception_handler(ignore_kafka_faults)
@@ -103,7 +108,7 @@ class TopicReader:
         """The committed records. Several partitions may be read by turns."""
         tp, position = TopicPartition(self._address.topic, partition), offsets.start
         while position < offsets.stop:
-            records, position = self._run(self._fetch(tp, position))
+            records, position = self._run(fetch(self._consumer, tp, position))
             yield [record for record in records if record.offset < offsets.stop]
 
     def _run(self, step: Coroutine[Any, Any, T]) -> T:
@@ -114,16 +119,8 @@ class TopicReader:
         return self._runner.run(in_time())
 
     async def _start(self) -> None:
-        brokers = self._address.brokers.split(",")
-        self._admin = AIOKafkaAdminClient(bootstrap_servers=brokers, client_id="playpulse")
-        self._consumer = AIOKafkaConsumer(
-            bootstrap_servers=brokers,
-            client_id="playpulse",
-            isolation_level="read_committed",
-            auto_offset_reset="none",
-            enable_auto_commit=False,
-            fetch_max_wait_ms=50,
-        )
+        self._admin = AIOKafkaAdminClient(**self._address.cluster.options())
+        self._consumer = new_consumer(self._address.cluster)
         await self._admin.start()
         await self._consumer.start()
 
@@ -131,16 +128,6 @@ class TopicReader:
         self._consumer.assign([TopicPartition(self._address.topic, n) for n in positions])
         for partition, offset in positions.items():
             self._consumer.seek(TopicPartition(self._address.topic, partition), offset)
-
-    async def _fetch(self, tp: TopicPartition, position: int) -> tuple[list[Record], int]:
-        consumer = self._consumer
-        if await consumer.position(tp) != position:
-            consumer.seek(tp, position)
-        records: list[Record] = []
-        # Markers and compaction leave gaps, so the position can move with no record.
-        while not records and await consumer.position(tp) == position:
-            records = (await consumer.getmany(tp, timeout_ms=50)).get(tp, [])
-        return records, await consumer.position(tp)
 
     def _partitions(self) -> list[TopicPartition]:
         return [TopicPartition(self._address.topic, n) for n in range(self.facts.partitions)]
@@ -160,8 +147,9 @@ def identify(address: Address, destination: Topics) -> str:
 def unreadable_topic(address: Address, fault: Exception) -> PlaypulseError:
     if isinstance(fault, errors.OffsetOutOfRangeError):
         return PlaypulseError(f"Kafka deleted records of {address} as they were read: try again")
-    if isinstance(fault, errors.KafkaConnectionError | errors.NodeNotReadyError | TimeoutError):
-        return PlaypulseError(f"cannot read {address}: Kafka does not answer there")
+    if isinstance(fault, NO_CONNECTION):
+        why = asyncio.run(refusal(address.cluster)) or "Kafka does not answer there"
+        return PlaypulseError(f"cannot read {address}: {why}")
     return PlaypulseError(f"cannot read {address}: {fault}")
 
 
