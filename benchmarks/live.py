@@ -1,71 +1,125 @@
 """Events a second of one live worker: `python -m benchmarks.live LOG [KEY=VALUE...]`.
 
 The log is sent before the worker starts. The time runs from when the worker has loaded its
-partitions until ClickHouse holds every event. Both servers share the machine with the worker.
+partitions until ClickHouse holds every event. The worker has one core, and the servers another.
 """
 
+import asyncio
+import subprocess
 import sys
 import tempfile
 import time
 import uuid
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from scripts import servers
+import orjson
+
+from benchmarks.cores import MEASURED, OTHER, pinned, pinned_servers
+from benchmarks.logs import simulated
 from scripts.deployment import Deployment
+from streams.live.producer import new_producer
+from streams.live.records import Message, partition_of
+from streams.live.send import ROUND_RECORDS, publish
+
+# At their defaults, a run of half a minute would pay for no checkpoint, and would spend a tenth
+# of its time waiting for the last rows' flush.
+SHORT_RUN = ("kafka.checkpoint_seconds=10", "kafka.flush_seconds=1")
 
 
 class Rate(NamedTuple):
     events: int
     seconds: float
     cpu_seconds: float
-    """The worker's own, over all its threads."""
+    """The measured process's own, over all its threads."""
 
     @property
     def per_second(self) -> float:
         return self.events / self.seconds
 
+    def __str__(self) -> str:
+        return (
+            f"{self.events:,} events in {self.seconds:.1f} s: {self.per_second:,.0f} a second, "
+            f"and {self.cpu_seconds / self.events * 1e6:.1f} µs of CPU each"
+        )
 
-def measure(log: Path, broker: str, clickhouse: str, settings: Sequence[str] = ()) -> Rate:
-    """One run, on servers that are up. Each address is `host:port`.
 
-    The first in a checkout includes compiling the models' kernels.
-    """
+def replay(log: Path, settings: Sequence[str]) -> None:
+    """The whole command, on both cores, into a new embedded store."""
+    with tempfile.TemporaryDirectory() as store, pinned(MEASURED, OTHER):
+        command = [sys.executable, "-m", "playpulse", "replay", str(log), "--store", store]
+        command += [f"--set={setting}" for setting in settings]
+        if (done := subprocess.run(command, capture_output=True, text=True)).returncode:
+            raise RuntimeError(done.stderr)
+
+
+def compile_kernels() -> None:
+    """Numba compiles each kernel once and keeps it, which is no part of any rate."""
+    replay(simulated(200, 14), ["churn.horizon_days=2"])
+
+
+@contextmanager
+def deployment(broker: str, clickhouse: str, settings: Sequence[str]) -> Iterator[Deployment]:
     store = f"clickhouse://{clickhouse}/benchmark_{uuid.uuid4().hex[:12]}"
-    # The last rows wait for a timed flush, which at its default would be much of a short run.
-    settings = ["kafka.flush_seconds=0.5", *settings]
     with (
         tempfile.TemporaryDirectory() as folder,
-        Deployment(broker, store, Path(folder), settings) as live,
+        Deployment(broker, store, Path(folder), [*SHORT_RUN, *settings]) as live,
     ):
-        sending = live.run("send", log.resolve())
-        if sending.returncode:
-            raise RuntimeError(sending.stderr)
-        records = sum(live.ends().values())
+        yield live
 
+
+def fill(live: Deployment, partition: int, messages: Iterable[Message]) -> None:
+    topics, waiting = live.topics(), iter(messages)
+
+    async def send() -> None:
+        async with new_producer(topics) as producer:
+            while some := list(islice(waiting, ROUND_RECORDS)):
+                await publish(producer, topics.events, {partition: some})
+
+    asyncio.run(send())
+
+
+def home(live: Deployment, log: Path) -> tuple[bytes, int]:
+    """The key and the partition of a log of one world."""
+    with log.open("rb") as file:
+        server = orjson.loads(next(file))["server"]
+    return server.encode(), partition_of(server, live.topics().partitions)
+
+
+def send_world(live: Deployment, log: Path) -> None:
+    """Quicker than `playpulse send`, for a log of one world that is in order."""
+    key, partition = home(live, log)
+    with log.open("rb") as file:
+        fill(live, partition, (Message(key, line.rstrip()) for line in file))
+
+
+def drain(live: Deployment) -> Rate:
+    """Start a worker, and time it through all that was sent."""
+    records = sum(live.ends().values())
+    with pinned(MEASURED):
         worker = live.start_worker()
-        # Its own log says when, since a busy worker is slow to answer a request.
-        live.wait_for(lambda: "resumes at offset" in worker.log, pause=0.005)
-        began, cpu = time.perf_counter(), worker.metric("process_cpu_seconds_total")
-        live.wait_for(lambda: worker.metric("playpulse_records_total") >= records, 3600, pause=0.25)
-        events = round(worker.metric("playpulse_records_total", outcome="accepted"))
-        live.wait_for(lambda: live.query("SELECT count() FROM events_data")[0][0] >= events)
-        seconds = time.perf_counter() - began
-        return Rate(events, seconds, worker.metric("process_cpu_seconds_total") - cpu)
+    # Its own log says when, since a busy worker is slow to answer a request.
+    live.wait_for(lambda: "resumes at offset" in worker.log, pause=0.005)
+    began, cpu = time.perf_counter(), worker.metric("process_cpu_seconds_total")
+    live.wait_for(lambda: worker.metric("playpulse_records_total") >= records, 3600, pause=0.25)
+    events = round(worker.metric("playpulse_records_total", outcome="accepted"))
+    stored = "SELECT count() FROM events_data"
+    live.wait_for(lambda: live.query(stored)[0][0] >= events, pause=0.05)
+    seconds = time.perf_counter() - began
+    return Rate(events, seconds, worker.metric("process_cpu_seconds_total") - cpu)
 
 
 def main() -> None:
     if len(sys.argv) < 2:
         sys.exit(__doc__)
-    with servers.kafka_server() as kafka, servers.clickhouse_server() as clickhouse:
-        # The first run compiles the models' kernels and warms the broker.
-        for _ in range(2):
-            rate = measure(Path(sys.argv[1]), kafka.address, clickhouse.address, sys.argv[2:])
-    print(
-        f"{rate.events:,} events in {rate.seconds:.1f} s: {rate.per_second:,.0f} a second, "
-        f"and {rate.cpu_seconds / rate.events * 1e6:.1f} µs of the worker's CPU each"
-    )
+    compile_kernels()
+    with pinned_servers() as servers, deployment(*servers, sys.argv[2:]) as live:
+        if (sending := live.run("send", Path(sys.argv[1]).resolve())).returncode:
+            sys.exit(sending.stderr)
+        print(drain(live))
 
 
 if __name__ == "__main__":

@@ -1,83 +1,161 @@
-"""Events a second of replay and of one live worker, beside a bare `orjson.loads` loop.
+"""Events a second with every model on, beside a bare `orjson.loads` loop and two peers.
 
-All three take the same simulated log in one run. Replay is timed as the whole command, from its
-start to its exit, into a new embedded store.
+All take the same simulated log in one run. Replay is timed as the whole command, on both cores,
+into a new embedded store. The worker and each peer have one core, and the servers the other;
+their start-up is left out, and their sessions are checked against a count made here. The loop is
+timed between the others, since a machine's speed drifts.
 """
 
-import subprocess
-import sys
-import tempfile
+import os
 import time
-from collections.abc import Sequence
+from bisect import bisect_left
+from functools import cache
+from itertools import islice
 from pathlib import Path
+from statistics import median
 
 import click
 import orjson
 
-from benchmarks import live
-from benchmarks.runs import show, switched_off
-from playpulse.simulator import Game, Scenario
-from scripts import servers
+from benchmarks import live, peers
+from benchmarks.cores import MEASURED, pinned, pinned_servers
+from benchmarks.logs import DAYS, PLAYERS, millis, simulated
+from benchmarks.targets import markdown, verdict
+from schemas.time import MINUTE
 
-ANALYSES = {"sessions, levels, churn": switched_off(but=("churn",)), "all": []}
-
-
-def write_log(path: Path, scenario: Scenario) -> Path:
-    with path.open("wb") as file:
-        file.writelines(Game(scenario, keep_truth=False).lines())
-    return path
-
-
-def bare_loop(log: Path) -> float:
-    began = time.perf_counter()
-    with log.open("rb") as file:
-        for line in file:
-            orjson.loads(line)
-    return time.perf_counter() - began
+LOOP_LINES = 400_000
+PEERS = {"quix": "quixstreams", "faust": "faust-streaming"}
+NAMES = {
+    "loop": "A bare `orjson.loads` loop",
+    "replay": "Replay",
+    "worker": "One worker",
+    "quix": f"Quix Streams {peers.version(PEERS['quix'])}, only sessions",
+    "faust": f"Stock Faust {peers.version(PEERS['faust'])}, only sessions",
+}
+TARGETS = [("replay", "loop", 0.1), ("worker", "quix", 2), ("worker", "faust", 15)]
 
 
-def replay(log: Path, settings: Sequence[str]) -> float:
-    with tempfile.TemporaryDirectory() as store:
-        command = [sys.executable, "-m", "playpulse", "replay", str(log), "--store", store]
-        began = time.perf_counter()
-        subprocess.run(
-            [*command, *(f"--set={s}" for s in settings)], check=True, capture_output=True
+class Race:
+    def __init__(self, log: Path, settings: tuple[str, ...]) -> None:
+        self._log, self._settings = log, settings
+        with log.open("rb") as file:
+            self._events = sum(1 for _ in file)
+        self._rates: dict[str, float] = {}
+        self._loops: list[float] = []
+
+    def loop(self) -> None:
+        with pinned(MEASURED), self._log.open("rb") as file:
+            began = time.perf_counter()
+            for line in islice(file, LOOP_LINES):
+                orjson.loads(line)
+            self._loops.append(min(self._events, LOOP_LINES) / (time.perf_counter() - began))
+        click.echo(f"{NAMES['loop']}: {self._loops[-1]:,.0f} a second")
+
+    def replay(self) -> None:
+        began, cpu = time.perf_counter(), _cpu_of_children()
+        live.replay(self._log, self._settings)
+        seconds = time.perf_counter() - began
+        self._note("replay", live.Rate(self._events, seconds, _cpu_of_children() - cpu))
+
+    def worker(self, broker: str, clickhouse: str) -> None:
+        with live.deployment(broker, clickhouse, self._settings) as deployed:
+            live.send_world(deployed, self._log)
+            rate = live.drain(deployed)
+            self._note("worker", rate)
+            deployed.workers[0].stop()
+            self._check(
+                "worker", self._events, deployed.query("SELECT count() FROM sessions")[0][0]
+            )
+
+    def peers(self, names: list[str], seconds: float, broker: str, clickhouse: str) -> None:
+        with live.deployment(broker, clickhouse, ["kafka.partitions=1"]) as deployed:
+            peers.send_by_player(deployed, self._log)
+            for name in names:
+                rate, events, sessions = peers.run_peer(name, deployed, seconds)
+                self._note(name, rate)
+                self._check(name, events, sessions)
+
+    def report(self) -> None:
+        rates = {"loop": median(self._loops)} | self._rates
+        markdown(
+            f"Simulated, {self._events:,} events. The loop's rate is the median of "
+            f"{len(self._loops)}, from {min(self._loops):,.0f} to {max(self._loops):,.0f}.",
+            ["Run", "Events a second", "Share of the loop's rate"],
+            [[NAMES[n], f"{r:,.0f}", f"{r / rates['loop']:.3f}"] for n, r in rates.items()],
         )
-        return time.perf_counter() - began
+        rows = []
+        for ours, theirs, target in TARGETS:
+            if ours in rates and theirs in rates:
+                ratio = rates[ours] / rates[theirs]
+                outcome = [f"{ratio:.3g}", f"{target}", verdict(ratio >= target)]
+                rows.append([NAMES[ours], NAMES[theirs], *outcome])
+        if rows:
+            title = f"With {', '.join(self._settings) or 'every model on'}."
+            markdown(title, ["Run", "Against", "Ratio", "Target", "Result"], rows)
+
+    def _note(self, name: str, rate: live.Rate) -> None:
+        self._rates[name] = rate.per_second
+        click.echo(f"{NAMES[name]}: {rate}")
+
+    def _check(self, name: str, events: int, sessions: int) -> None:
+        if sessions != (expected := bisect_left(session_starts(self._log), events)):
+            raise click.ClickException(
+                f"{name} found {sessions:,} sessions in {events:,} events, which hold {expected:,}"
+            )
+        click.echo(f"  Its {sessions:,} sessions in {events:,} events are right.")
+        self.loop()
+
+
+@cache
+def session_starts(log: Path) -> list[int]:
+    """The numbers, from 0, of the lines that open a session."""
+    starts, last_active = [], {}
+    with log.open("rb") as file:
+        for number, event in enumerate(map(orjson.loads, file)):
+            if event.get("type") in (None, "task", "presence"):
+                ts = millis(event["ts"])
+                if ts > last_active.get(event["player"], 0) + 30 * MINUTE:
+                    starts.append(number)
+                last_active[event["player"]] = ts
+    return starts
+
+
+def _cpu_of_children() -> float:
+    return sum(os.times()[2:4])
 
 
 @click.command(help=__doc__)
-@click.option("--players", default=600)
-@click.option("--days", default=45)
-@click.option("--live/--no-live", "with_worker", default=True, help="The worker needs Java.")
-def main(players: int, days: int, with_worker: bool) -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        # Numba compiles each kernel once and keeps it, which is no part of the rate.
-        replay(
-            write_log(Path(folder, "warm-up.jsonl"), Scenario(200, 14)), ["churn.horizon_days=2"]
-        )
-        log = write_log(Path(folder, "game.jsonl"), Scenario(players, days))
-        events = log.read_bytes().count(b"\n")
-        bare = sorted(bare_loop(log) for _ in range(3))[1]
-        seconds = {("orjson.loads", ""): bare}
-        seconds |= {("replay", name): replay(log, settings) for name, settings in ANALYSES.items()}
-        if with_worker:
-            with servers.kafka_server() as kafka, servers.clickhouse_server() as clickhouse:
-                for name, settings in ANALYSES.items():
-                    rate = live.measure(log, kafka.address, clickhouse.address, settings)
-                    seconds["worker", name] = rate.seconds
-    show(
-        f"Simulated, {events:,} events. Replay's target is 0.1 of the loop's rate.",
-        [
-            {
-                "run": run,
-                "analyses": name,
-                "per_second": round(events / spent),
-                "of_loop": bare / spent,
-            }
-            for (run, name), spent in seconds.items()
-        ],
-    )
+@click.option("--only", "parts", multiple=True, type=click.Choice(["replay", "worker", *PEERS]))
+@click.option("--players", default=PLAYERS, show_default=True)
+@click.option("--days", default=DAYS, show_default=True)
+@click.option("--log", type=click.Path(exists=True, path_type=Path), help="One simulated world.")
+@click.option("--peer-seconds", default=25.0, show_default=True, help="How long a peer is timed.")
+@click.option("--set", "settings", multiple=True, metavar="KEY=VALUE")
+def main(
+    parts: tuple[str, ...],
+    players: int,
+    days: int,
+    log: Path | None,
+    peer_seconds: float,
+    settings: tuple[str, ...],
+) -> None:
+    parts = parts or ("replay", "worker", *PEERS)
+    rivals = [name for name in PEERS if name in parts]
+    race = Race(log or simulated(players, days), settings)
+    if "replay" in parts or "worker" in parts:
+        live.compile_kernels()
+    race.loop()
+    if "replay" in parts:
+        race.replay()
+        race.loop()
+    if "worker" in parts or rivals:
+        with pinned_servers() as servers:
+            if "worker" in parts:
+                race.worker(*servers)
+            if rivals:
+                race.peers(rivals, peer_seconds, *servers)
+    race.loop()
+    race.report()
 
 
 if __name__ == "__main__":

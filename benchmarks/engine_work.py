@@ -1,0 +1,61 @@
+"""All that a worker asks of its engine, with neither Kafka nor ClickHouse."""
+
+from collections.abc import Iterable
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+
+from processors.engine import Engine
+from schemas.event_parser import parse_event
+from schemas.settings import Analysis
+from sinks.store import Store
+
+SAVE_EVERY = 25_000
+
+
+class Nowhere:
+    """A connection that drops its statements, so that a store only encodes its rows."""
+
+    name = "nowhere"
+
+    def execute(self, *statement: object) -> None:
+        pass
+
+
+class Host:
+    """Feeds an engine. Every so many events it takes the rows, encodes them, and saves."""
+
+    def __init__(self, engine: Engine | None = None) -> None:
+        self.engine = engine or Engine(Analysis())
+        self.saved: dict[str, bytes] | None = None
+        """Set it to a dict before the first event to have the checkpoint kept there."""
+        self.events = 0
+        self._store = Store(Nowhere())
+
+    def feed(self, lines: Iterable[bytes]) -> None:
+        process = self.engine.process
+        for line in lines:
+            event = parse_event(line)
+            process(event, event.ts)
+            self.events += 1
+            if self.events % SAVE_EVERY == 0:
+                self.save()
+
+    def flush(self) -> None:
+        self.engine.take_messages()
+        self.engine.take_held_out()
+        self._store.insert(self.engine.take_rows())
+
+    def save(self) -> None:
+        self.flush()
+        changes = self.engine.take_changes()
+        if self.saved is not None:
+            for key, value in changes.items():
+                if value is None:
+                    self.saved.pop(key, None)
+                else:
+                    self.saved[key] = value
+
+
+def fresh_process() -> ProcessPoolExecutor:
+    """With a heap and a garbage collector of its own."""
+    return ProcessPoolExecutor(1, get_context("spawn"))

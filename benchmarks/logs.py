@@ -1,0 +1,42 @@
+"""Simulated logs, kept in the user's cache folder between runs."""
+
+import os
+from collections.abc import Iterator
+from datetime import datetime
+from itertools import groupby
+from pathlib import Path
+
+import click
+
+from playpulse.simulator import Game, Scenario
+from schemas.time import to_millis
+
+CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "playpulse", "benchmarks")
+PLAYERS, DAYS = 3_000, 45
+
+
+def simulated(players: int, days: int) -> Path:
+    """One world of the default scenario. Delete the cache after a change to the simulator."""
+    log = CACHE / f"{players}-players-{days}-days.jsonl"
+    if not log.exists():
+        click.echo(f"Simulating {log}", err=True)
+        CACHE.mkdir(parents=True, exist_ok=True)
+        unfinished = log.with_suffix(f".{os.getpid()}")
+        try:
+            with unfinished.open("wb") as file:
+                file.writelines(Game(Scenario(players, days), keep_truth=False).lines())
+            unfinished.rename(log)
+        finally:
+            unfinished.unlink(missing_ok=True)
+    return log
+
+
+def millis(text: str) -> int:
+    return to_millis(datetime.fromisoformat(text))
+
+
+def by_day(log: Path) -> Iterator[list[bytes]]:
+    """A simulated log's lines, each of which begins with its date."""
+    with log.open("rb") as file:
+        for _, lines in groupby(file, key=lambda line: line[: len('{"ts":"2026-01-05')]):
+            yield list(lines)
