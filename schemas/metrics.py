@@ -53,6 +53,7 @@ STALLED = _gauge("stalled_seconds", "Time since the slowest partition last made 
 
 ROWS = _counter("rows_total", "Rows inserted into ClickHouse")
 BUFFERED_ROWS = _gauge("buffered_rows", "Rows that wait for ClickHouse")
+STORE_TROUBLE = _gauge("store_trouble", "1 while ClickHouse fails or does not answer")
 INSERT_SECONDS = _seconds("insert_seconds", "The time of one flush to ClickHouse")
 INSERT_FAILURES = _counter("insert_failures_total", "Flushes that failed and were tried again")
 
@@ -60,6 +61,9 @@ CHECKPOINTS = _counter("checkpoints_total", "Checkpoints committed")
 CHECKPOINT_BYTES = _counter("checkpoint_bytes_total", "Bytes of state that they wrote")
 TRANSACTION_SECONDS = _seconds("transaction_seconds", "The time of one Kafka transaction")
 KAFKA_FAILURES = _counter("kafka_failures_total", "Faults that made a partition fence and reload")
+ENGINE_FAILURES = _counter(
+    "engine_failures_total", "Records and timers that were left out for making the engine raise"
+)
 LOADS = _counter("loads_total", "Partitions taken over: fresh, restored or kept in memory", "state")
 
 # Prometheus sees no increase in a counter that first appears above zero.

@@ -1,7 +1,6 @@
 """The events topic, as logged, through fresh engines. They give what the live run must have."""
 
 from collections.abc import AsyncIterator, Mapping
-from contextlib import aclosing
 
 from aiokafka import TopicPartition
 
@@ -9,6 +8,7 @@ from processors.engine import Engine
 from schemas.errors import PlaypulseError
 from schemas.settings import Analysis
 from streams.live import records
+from streams.live.failures import Failure, Failures, decode_failures
 from streams.live.intake import Intake
 from streams.live.reader import Reader, open_reader
 from streams.live.topics import Topics
@@ -24,24 +24,26 @@ async def replay_topic(topics: Topics, until: Mapping[int, int]) -> AsyncIterato
         for partition, end in sorted(until.items()):
             tp = TopicPartition(topics.events, partition)
             offsets = await reader.span(tp)
-            engine = Engine(await _first_settings(reader, tp, offsets, topics))
-            intake = Intake(engine, topics, partition)
+            settings, failures = await _look_ahead(reader, tp, offsets, topics)
+            intake = Intake(engine := Engine(settings), topics, partition, Failures(failures))
             async for batch in reader.read(tp, range(offsets.start, end)):
                 intake.feed(batch)
                 intake.take_misplaced()
                 yield engine
 
 
-async def _first_settings(
+async def _look_ahead(
     reader: Reader, tp: TopicPartition, offsets: range, topics: Topics
-) -> Analysis:
-    """They also govern what was sent before any worker had started."""
-    headers = list(records.settings_record(Analysis(), topics.incarnation).headers)
-    async with aclosing(reader.read(tp, offsets)) as batches:
-        async for batch in batches:
-            for record in batch:
-                if list(record.headers) == headers:
-                    return records.decode_settings(record.value or b"")
+) -> tuple[Analysis, list[Failure]]:
+    """What governs records before its own: the first settings, and the notes of failures."""
+    settings: list[bytes] = []
+    failures: list[Failure] = []
+    async for batch in reader.read(tp, offsets):
+        settings = settings or records.notes(batch, records.SETTINGS, topics.incarnation)
+        for note in records.notes(batch, records.FAILURES, topics.incarnation):
+            failures += decode_failures(note)
+    if settings:
+        return records.decode_settings(settings[0]), failures
     raise PlaypulseError(
         f"partition {tp.partition} of {tp.topic} holds no settings record: "
         "no worker has run it, or Kafka has deleted its beginning"

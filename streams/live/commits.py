@@ -8,12 +8,14 @@ from msgspec.structs import replace
 from xxhash import xxh3_128_hexdigest
 
 from schemas import metrics
+from schemas.erasure import Erasure
 from schemas.settings import Analysis
 from schemas.settings.kafka import KafkaSettings
 from schemas.tables.deliveries import WithheldAlert
+from streams.live.failures import Failure, taking
 from streams.live.outbox import Outbox
 from streams.live.producer import Messages, Transactions
-from streams.live.records import settings_record
+from streams.live.records import ERASURES, FAILURES, noting, settings_record
 from streams.live.recovery import Memory
 from streams.live.row_buffer import RowBuffer
 from streams.live.switch import Switch
@@ -57,7 +59,9 @@ class Commits:
         await (outbox := Outbox()).fill(memory.intake, self._switch)
         ready = self._waiting if self._waiting and self._waiting.rows <= rows.stored else None
         if outbox.messages or outbox.withheld or ready:
-            await self._commit(outbox.messages, outbox.withheld, ready)
+            memory.mark = replace(memory.mark, sent=max(memory.mark.sent, memory.position))
+            withheld = memory.withheld.add(outbox.withheld, memory.position)
+            await self._commit(outbox.messages, withheld, ready)
         if ready:
             self._waiting = None
         outbox.count(time.time() - appended / 1000 if appended else 0)
@@ -69,14 +73,19 @@ class Commits:
         large = engine.buffered_rows >= min(FLUSH_ROWS, rows.capacity)
         if save or large or now - self._flushed >= kafka.flush_seconds:
             self._flushed = now
-            taken = engine.take_rows()
+            with taking():
+                taken = engine.take_rows()
+                changes = engine.take_changes() if save else {}
             taken[WithheldAlert] = [*memory.withheld.take_rows()]
+            if notes := noting(ERASURES, taken.get(Erasure, ()), memory.mark.incarnation):
+                await self._commit({self._events: notes}, {}, None)  # See late_rows.py.
             stored = await rows.put(taken)
 
             # 3. The state is taken at the same record as those rows, and waits for them.
             if save:
                 self._saved = now
-                changes = engine.take_changes() | memory.withheld.take_removals()
+                changes |= memory.withheld.take_removals()
+                changes |= memory.intake.failures.take_removals(memory.position)
                 self._waiting = Checkpoint(memory.position, changes, stored)
 
     async def finish(self) -> None:
@@ -98,20 +107,32 @@ class Commits:
             memory.mark = replace(memory.mark, settings=digest)
             changes = memory.intake.engine.take_changes()
             checkpoint = Checkpoint(memory.position, changes, 0)
-            await self._commit({self._events: [record]}, [], checkpoint)
+            await self._commit({self._events: [record]}, {}, checkpoint)
+
+    async def keep_waiting_checkpoint(self) -> None:
+        """After the engine has raised: what was taken from it before is sound."""
+        if waiting := self._waiting:
+            await self._rows.wait(waiting.rows)
+            await self._commit({}, {}, waiting)
+
+    async def note(self, failures: list[Failure]) -> None:
+        """The last commit of a memory whose engine has raised."""
+        intake = self._memory.intake
+        notes = noting(FAILURES, failures, intake.topics.incarnation)
+        await self._commit({self._events: notes}, intake.failures.add(failures), None)
 
     async def _commit(
-        self, messages: Messages, withheld: list[WithheldAlert], checkpoint: Checkpoint | None
+        self, messages: Messages, changes: dict[str, bytes | None], checkpoint: Checkpoint | None
     ) -> None:
         memory = self._memory
-        mark = replace(memory.mark, sent=max(memory.mark.sent, memory.position))
-        state = list(memory.pieces.cut(memory.withheld.add(withheld, memory.position)))
+        mark, state = memory.mark, list(memory.pieces.cut(changes))
         offsets = {}
         if checkpoint:
-            mark = replace(mark, saved=checkpoint.offset)
+            mark = replace(mark, saved=checkpoint.offset, sent=max(mark.sent, checkpoint.offset))
             state += memory.pieces.cut(checkpoint.changes)
             # The group's offset is only for lag monitors.
             offsets = {self._events: checkpoint.offset}
+        mark = mark.sealed(memory.pieces)
         everything = {**messages, self._state: [*state, mark.message()]}
         ends = await self._transactions.commit(everything, offsets)
         memory.mark, memory.state_end = mark, ends[self._state]

@@ -25,7 +25,13 @@ DEFAULT_PORTS = range(9464, 9496)
 
 class Vitals(Protocol):
     def stall(self) -> tuple[float, str]:
-        """The longest that anything has gone without progress, in seconds, and what that is."""
+        """The longest that anything has gone without progress, in seconds, and what that is.
+
+        Waiting for ClickHouse is not counted, since a restart would not end it.
+        """
+
+    def trouble(self) -> str:
+        """Why rows are not being stored; empty if they are."""
 
     def ready(self) -> bool: ...
 
@@ -33,7 +39,6 @@ class Vitals(Protocol):
 @contextmanager
 def watching(vitals: Vitals, web: WebSettings, stall_seconds: float) -> Iterator[None]:
     """Serve /metrics, /healthz and /readyz, and end the process if it stalls."""
-    metrics.STALLED.set_function(lambda: vitals.stall()[0])
     serve_metrics = make_wsgi_app(metrics.REGISTRY)
 
     def route(request: dict[str, Any], respond: Any) -> Iterable[bytes]:
@@ -45,6 +50,8 @@ def watching(vitals: Vitals, web: WebSettings, stall_seconds: float) -> Iterator
             status, text = "404 Not Found", "a worker serves /metrics, /healthz and /readyz"
         elif seconds > stall_seconds / 2:
             status, text = "503 Service Unavailable", f"no progress for {seconds:.0f} s in {what}"
+        elif trouble := vitals.trouble():
+            status, text = "200 OK" if path == "/healthz" else "503 Service Unavailable", trouble
         elif path == "/readyz" and not vitals.ready():
             status, text = "503 Service Unavailable", "joining the group, or loading partitions"
         else:

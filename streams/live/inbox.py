@@ -1,10 +1,12 @@
 """The bounded hand-over from the consumer's thread to a partition's owner."""
 
 import asyncio
+import bisect
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from operator import attrgetter
 
 from streams.live.records import Record
 
@@ -31,6 +33,16 @@ class Batch:
     """Empty if the partition no longer holds the offset that was asked for."""
     end: int
     """The partition's end, when it was fetched."""
+
+    def cut(self, offsets: Iterable[int]) -> Iterator["Batch"]:
+        """In parts, so that one ends at each of these offsets that it covers."""
+        rest = self
+        for offset in sorted(offsets):
+            if rest.follows < offset < rest.next:
+                at = bisect.bisect_left(rest.records, offset, key=attrgetter("offset"))
+                yield replace(rest, next=offset, records=rest.records[:at])
+                rest = replace(rest, follows=offset, records=rest.records[at:])
+        yield rest
 
 
 class Inbox:

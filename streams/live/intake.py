@@ -1,7 +1,8 @@
 """From a partition's records to its engine. Nothing here depends on where batches are cut."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Sequence
+from functools import partial
 
 import msgspec
 
@@ -10,75 +11,128 @@ from schemas.errors import Rejected
 from schemas.event_parser import parse_event
 from schemas.tables.dead_letters import dead_letter
 from streams.live import records
+from streams.live.failures import CAUSE, Failure, Failures, RecordFailed, failure_of
 from streams.live.records import Misplaced, Record, partition_of
 from streams.live.topics import Topics
 
 
 class Intake:
-    def __init__(self, engine: Engine, topics: Topics, partition: int) -> None:
+    def __init__(self, engine: Engine, topics: Topics, partition: int, failures: Failures) -> None:
         self.engine = engine
         self.topics = topics
         self.partition = partition
+        self.failures = failures
         self._misplaced: defaultdict[int, list[Misplaced]] = defaultdict(list)
 
-    def feed(self, batch: Iterable[Record]) -> None:
+    def feed(self, batch: Sequence[Record]) -> None:
+        """Raises RecordFailed if the engine raises anything but Rejected."""
+        if self.failures.by_offset:
+            for record in batch:
+                self.feed_one(record)
+            return
         process, here, partitions = self.engine.process, self.partition, self.topics.partitions
         for record in batch:
-            payload = record.value or b""
+            if record.headers and records.KIND in dict(record.headers):
+                self.feed_one(record)
+                continue
             try:
-                if record.headers and self._obey(record, payload):
-                    continue
-                event = parse_event(payload)
+                event = parse_event(record.value or b"")
                 home = partition_of(event.server, partitions)
                 if home == here:
                     process(event, record.timestamp)
                 else:
-                    misplaced = Misplaced(here, record.offset, record.timestamp, payload)
-                    self._misplaced[home].append(misplaced)
+                    self._misplaced[home].append(self._source(record))
             except Rejected as why:
-                self._reject(Misplaced(here, record.offset, record.timestamp, payload), why)
+                self._reject(self._source(record), why)
+            except Exception as error:
+                raise RecordFailed(failure_of(error, record.offset, 0)) from error
+
+    def feed_one(self, record: Record, check: Callable[[], None] | None = None) -> None:
+        """The same for any record, more slowly. What `check` raises counts as its failure."""
+        noted = self.failures.by_offset.get(record.offset)
+        for place, (source, apply) in enumerate(self.steps(record)):
+            try:
+                if noted:
+                    self._leave_out([each for each in noted if each.place == place], source, apply)
+                else:
+                    apply()
+                if check:
+                    check()
+            except Rejected as why:
+                self._reject(source, why)
+            except Exception as error:
+                raise RecordFailed(failure_of(error, record.offset, place)) from error
+
+    def steps(self, record: Record) -> list[tuple[Misplaced, Callable[[], None]]]:
+        """What the record asks of the engine: one thing at most, unless it is a forward."""
+        source, headers = self._source(record), dict(record.headers)
+        if records.KIND not in headers:
+            return [(source, partial(self._route, source))]
+        kind = headers[records.KIND]
+        incarnation = self.topics.incarnation
+        if _text(headers.get(records.INCARNATION), incarnation) != incarnation:
+            # Workers that start afresh on old events bring their own settings, and forward anew.
+            return []
+        try:
+            if kind == records.TICK:
+                return [(source, partial(self.engine.tick, record.timestamp))]
+            if kind == records.SETTINGS:
+                settings = records.decode_settings(source.payload)
+                return [(source, partial(self.engine.configure, settings))]
+            if kind == records.FORWARD:
+                copies = records.decode_forward(source.payload)
+                return [(copy, partial(self._route, copy)) for copy in copies]
+            if kind in (records.FAILURES, records.ERASURES):
+                return []
+            if kind == records.UNREADABLE:
+                cause = _text(headers.get(records.CAUSE), "unreadable")
+                why = Rejected(cause, _text(headers.get(records.DETAIL), ""))
+            else:
+                why = Rejected("bad control record", f"its `{records.KIND}` header is {kind!r:.80}")
+        except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+            why = Rejected("bad control record", f"{kind.decode()}: {error}")
+        return [(source, partial(self._reject, source, why))]
 
     def take_misplaced(self) -> dict[int, list[Misplaced]]:
         """The events of other partitions' worlds since the last call, by partition."""
         misplaced, self._misplaced = self._misplaced, defaultdict(list)
         return misplaced
 
-    def _obey(self, record: Record, payload: bytes) -> bool:
-        """Act on a record that playpulse marked; False if its headers are the game's own."""
-        headers = dict(record.headers)
-        if records.KIND not in headers:
-            return False
-        kind = headers[records.KIND]
-        incarnation = self.topics.incarnation
-        if _text(headers.get(records.INCARNATION), incarnation) != incarnation:
-            # Workers that start afresh on old events bring their own settings, and forward anew.
-            return True
+    def drop_messages(self) -> None:
+        self.engine.take_messages()
+        self.engine.take_held_out()
+        self.take_misplaced()
+
+    def _route(self, source: Misplaced) -> None:
+        event = parse_event(source.payload)
+        home = partition_of(event.server, self.topics.partitions)
+        if home == self.partition:
+            self.engine.process(event, source.received)
+        else:
+            self._misplaced[home].append(source)
+
+    def _leave_out(
+        self, noted: list[Failure], source: Misplaced, apply: Callable[[], None]
+    ) -> None:
+        for failure in noted:
+            if not failure.timer:
+                raise Rejected(CAUSE, failure.reason)
+        firings = {failure.timer: failure.reason for failure in noted if failure.timer}
+        self.engine.skip_timers(firings)
         try:
-            if kind == records.TICK:
-                self.engine.tick(record.timestamp)
-            elif kind == records.SETTINGS:
-                self.engine.configure(records.decode_settings(payload))
-            elif kind == records.FORWARD:
-                self._receive(records.decode_forward(payload))
-            elif kind == records.UNREADABLE:
-                cause = _text(headers.get(records.CAUSE), "unreadable")
-                raise Rejected(cause, _text(headers.get(records.DETAIL), ""))
-            else:
-                raise Rejected("bad control record", f"its `{records.KIND}` header is {kind!r:.80}")
-        except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
-            raise Rejected("bad control record", f"{kind.decode()}: {error}") from None
-        return True
+            apply()
+        finally:
+            self.engine.skip_timers(())
+        for number, (firing, reason) in enumerate(firings.items()):
+            timer = msgspec.structs.replace(source, payload=msgspec.json.encode(firing._asdict()))
+            self._reject(timer, Rejected("timer failure", reason), f":timer-{number}")
 
-    def _receive(self, forwarded: list[Misplaced]) -> None:
-        for copy in forwarded:
-            try:
-                self.engine.process(parse_event(copy.payload), copy.received)
-            except Rejected as why:
-                self._reject(copy, why)
+    def _source(self, record: Record) -> Misplaced:
+        return Misplaced(self.partition, record.offset, record.timestamp, record.value or b"")
 
-    def _reject(self, record: Misplaced, why: Rejected) -> None:
+    def _reject(self, record: Misplaced, why: Rejected, part: str = "") -> None:
         topic = self.topics.events
-        origin = f"{topic}:{record.partition}:{record.offset}"
+        origin = f"{topic}:{record.partition}:{record.offset}{part}"
         self.engine.reject(dead_letter(topic, origin, record.received, why, record.payload))
 
 

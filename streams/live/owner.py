@@ -1,16 +1,19 @@
 """A partition's owner: one task that fences, loads, processes and commits."""
 
 import asyncio
-import bisect
+import gc
 import logging
 import time
-from operator import attrgetter
+from collections import deque
 
 from processors.output import Counts
 from schemas import metrics
 from schemas.settings.kafka import KafkaSettings
 from streams.live.commits import Commits
+from streams.live.culprits import scout, search
+from streams.live.failures import Failure, RecordFailed, TakingFailed
 from streams.live.inbox import Batch, Inbox
+from streams.live.late_rows import LateRows
 from streams.live.producer import KAFKA_FAULTS, Transactions
 from streams.live.recovery import Memory, Recovery
 from streams.live.row_buffer import RowBuffer
@@ -21,10 +24,12 @@ log = logging.getLogger(__name__)
 
 RELEASE_SECONDS = 12
 IDLE_SECONDS = 0.1
+FLOOD, FLOOD_SECONDS = 3, 600
+"""This many failures on one line in this time, and more are looked for before each reload."""
 
 
 class Owner:
-    """Holds a partition from its assignment to its revocation, through any faults of Kafka."""
+    """Holds a partition from its assignment to its revocation, through faults and failures."""
 
     def __init__(
         self,
@@ -32,6 +37,7 @@ class Owner:
         kept: Memory | None,
         recovery: Recovery,
         rows: RowBuffer,
+        late_rows: LateRows,
         switch: Switch,
         kafka: KafkaSettings,
     ) -> None:
@@ -39,6 +45,8 @@ class Owner:
         self.inbox = Inbox()
         self.progressed = time.monotonic()
         self._recovery, self._rows, self._switch, self._kafka = recovery, rows, switch, kafka
+        self._late_rows = late_rows
+        self._failed: deque[tuple[float, str]] = deque(maxlen=100)
         self._released = False
         self._furthest = -1
         self.task = asyncio.create_task(self._own(kept), name=f"partition {partition}")
@@ -66,10 +74,10 @@ class Owner:
             transactions = Transactions(self._recovery.topics, self.partition)
             try:
                 await transactions.fence()
-                memory = await self._recovery.recover(self.partition, memory, self._note_loading)
-                commits = Commits(memory, transactions, self._rows, self._switch, self._kafka)
-                await commits.announce(self._recovery.analysis)
-                await self._run(memory, commits)
+                while not (memory := await self._hold(memory, transactions)):
+                    if self._released:
+                        break
+                    gc.collect()  # Or the spoilt engine would stand beside the next.
             except KAFKA_FAULTS as fault:
                 memory = None
                 metrics.KAFKA_FAILURES.inc()
@@ -82,12 +90,58 @@ class Owner:
                 await asyncio.sleep(2 * HEARTBEAT_SECONDS)
         return memory
 
+    async def _hold(self, kept: Memory | None, transactions: Transactions) -> Memory | None:
+        """Load and run. None if the engine raised: the next pass then leaves out the cause."""
+        memory = await self._recovery.recover(self.partition, kept, self._note_loading)
+        commits = Commits(memory, transactions, self._rows, self._switch, self._kafka)
+        await commits.announce(self._recovery.analysis)
+        try:
+            await self._run(memory, commits)
+        except (RecordFailed, TakingFailed) as error:
+            self.inbox.close()
+            self._furthest = -1
+            log.error("The engine of partition %d raised", self.partition, exc_info=error.__cause__)
+            await commits.keep_waiting_checkpoint()
+            await commits.note(failures := await self._blame(memory, error))
+            metrics.ENGINE_FAILURES.inc(len(failures))
+            what = f"{len(failures)} records or timers, from offset {failures[0].offset}"
+            log.warning("Partition %d loads its checkpoint, to leave out %s", self.partition, what)
+            return None
+        finally:
+            if memory.position > memory.mark.saved:
+                self._late_rows.expect(self.partition, memory.mark.saved)
+        return memory
+
+    async def _blame(self, memory: Memory, error: RecordFailed | TakingFailed) -> list[Failure]:
+        if isinstance(error, TakingFailed):
+            found = await search(
+                self._recovery, self.partition, memory.position, self._note_loading
+            )
+            if found is None:
+                raise error
+            return [found]
+        failure, now = error.failure, time.monotonic()
+        self._failed.append((now, failure.reason))
+        if (
+            sum(why == failure.reason and now - at < FLOOD_SECONDS for at, why in self._failed)
+            < FLOOD
+        ):
+            return [failure]
+        return await scout(memory.intake, failure, self._note_loading)
+
     async def _run(self, memory: Memory, commits: Commits) -> None:
         self.inbox.open(memory.position)
+        sent, past_failures = memory.mark.sent, memory.intake.failures.end
         while not self._released:
             batches = await self.inbox.take(IDLE_SECONDS)
             for batch in batches:
-                self._process(memory, batch)
+                for part in batch.cut((sent, past_failures)):
+                    self._process(memory, part)
+                    if part.next <= sent:
+                        memory.intake.drop_messages()
+                    if part.next == past_failures:
+                        # Or a further failure in this batch would undo the work once more.
+                        await commits.advance(save=True)
             await commits.advance(batches[0].records[0].timestamp if batches else None)
             if memory.position > self._furthest:
                 self._furthest, self.progressed = memory.position, time.monotonic()
@@ -96,19 +150,13 @@ class Owner:
         await commits.finish()
 
     def _process(self, memory: Memory, batch: Batch) -> None:
-        intake, records = memory.intake, batch.records
-        if batch.follows < memory.mark.sent:
-            resent = bisect.bisect_left(records, memory.mark.sent, key=attrgetter("offset"))
-            intake.feed(records[:resent])
-            intake.engine.take_messages()
-            intake.engine.take_held_out()
-            intake.take_misplaced()
-            records = records[resent:]
-        intake.feed(records)
+        memory.intake.feed(batch.records)
         memory.position = batch.next
-        _count(intake.engine.counts)
+        _count(memory.intake.engine.counts)
         metrics.LAG.labels(self.partition).set(max(batch.end - batch.next, 0))
-        metrics.DELAY.labels(self.partition).set(time.time() - batch.records[-1].timestamp / 1000)
+        if batch.records:
+            delay = time.time() - batch.records[-1].timestamp / 1000
+            metrics.DELAY.labels(self.partition).set(delay)
 
     def _note_loading(self) -> None:
         # Loading again after each fault is no progress.

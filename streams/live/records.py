@@ -1,7 +1,7 @@
 """What the events topic holds: events, and the records that playpulse marks with a header."""
 
 import functools
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple, Protocol
 
 import msgspec
@@ -19,10 +19,13 @@ TICK = b"tick"
 SETTINGS = b"settings"
 FORWARD = b"forward"
 UNREADABLE = b"unreadable"
+FAILURES = b"failures"
+ERASURES = b"erasures"
 
 # Brokers refuse a batch of over 1 MiB by default.
 MAX_VALUE_BYTES = 1_000_000
 FORWARD_BYTES = 256 * 1024
+NOTED_TOGETHER = 50
 
 Headers = Sequence[tuple[str, bytes]]
 
@@ -81,6 +84,22 @@ def forwards(events: Sequence[Misplaced], incarnation: str) -> Iterator[Message]
             bundle = msgspec.msgpack.encode(events[first:after])
             yield Message(None, bundle, _marked(FORWARD, incarnation))
             first, size = after, 0
+
+
+def noting(kind: bytes, items: Sequence[object], incarnation: str) -> list[Message]:
+    """Notes of what an owner did, each a JSON list. The engine ignores them."""
+    parts = (items[at : at + NOTED_TOGETHER] for at in range(0, len(items), NOTED_TOGETHER))
+    return [Message(None, msgspec.json.encode(part), _marked(kind, incarnation)) for part in parts]
+
+
+def no_erasures(incarnation: str) -> Message:
+    return Message(None, b"[]", _marked(ERASURES, incarnation))
+
+
+def notes(batch: Iterable[Record], kind: bytes, incarnation: str) -> list[bytes]:
+    """The values of the records of this kind that these workers wrote."""
+    marks = _marked(kind, incarnation)
+    return [each.value or b"" for each in batch if each.headers and list(each.headers) == marks]
 
 
 def unreadable(raw: bytes, origin: str, why: Rejected) -> Message:

@@ -4,15 +4,16 @@ import logging
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from aiokafka import TopicPartition
+from aiokafka import TopicPartition, errors
 
 from processors.engine import Engine
 from schemas import metrics
 from schemas.errors import PlaypulseError
 from schemas.settings import Analysis
+from streams.live.failures import Failures
 from streams.live.intake import Intake
 from streams.live.reader import Reader, open_reader
-from streams.live.saved_state import Mark, Pieces, SavedState
+from streams.live.saved_state import Mark, Newer, Pieces, SavedState, Unusable
 from streams.live.topics import Topics
 from streams.live.withheld import Withheld
 
@@ -49,29 +50,49 @@ class Recovery:
             if kept and await _is_silent(reader, state, range(kept.state_end, saved.stop)):
                 memory, source = kept, "kept"
             else:
-                found = SavedState()
-                async for records in reader.read(state, saved):
-                    found.read(records)
-                    progress()
-                memory = self._restore(partition, found, events.start, saved.stop)
-                source = "restored" if found.mark() else "fresh"
+                try:
+                    found = await _load(reader, state, saved, progress)
+                    memory = self._restore(partition, found, events.start, saved)
+                except Unusable as why:
+                    if (await reader.span(state)).stop != saved.stop:
+                        # Compaction can take from under a reader what a later owner has replaced.
+                        raise errors.KafkaError("another worker saves this partition") from why
+                    raise self._refusal(partition, why) from None
+                source = "restored" if memory.mark.seal else "fresh"
         self._check_nothing_is_lost(partition, memory, events)
         metrics.LOADS.labels(source).inc()
         log.info("Partition %d resumes at offset %d (%s)", partition, memory.position, source)
         return memory
 
-    def _restore(self, partition: int, found: SavedState, first: int, state_end: int) -> Memory:
+    def _restore(self, partition: int, found: SavedState, first: int, saved: range) -> Memory:
         topics = self.topics
-        records, pieces = found.join()
-        mark = found.mark() or Mark(first, first, "", topics.incarnation, topics.partitions)
+        mark, records, pieces = found.take()
+        if mark is None and saved.start:
+            raise Unusable("its records were deleted")
+        mark = mark or Mark(first, first, "", topics.incarnation, topics.partitions)
         if mark.partitions != topics.partitions:
             raise topics.repartitioned(mark.partitions, topics.partitions)
         if mark.incarnation != topics.incarnation:
             raise self._recreated()
-        withheld = Withheld.take_from(records)
-        engine = Engine.restore(records) if records else Engine(self.analysis)
-        intake = Intake(engine, topics, partition)
-        return Memory(intake, pieces, withheld, mark, mark.saved, state_end)
+        withheld, failures = Withheld.take_from(records), Failures.take_from(records)
+        try:
+            engine = Engine.restore(records) if records else Engine(self.analysis)
+        except PlaypulseError as error:
+            # The checksum held, so these are the bytes that some release wrote.
+            raise Newer(str(error).rpartition(": ")[0] or str(error)) from error
+        intake = Intake(engine, topics, partition, failures)
+        return Memory(intake, pieces, withheld, mark, mark.saved, saved.stop)
+
+    def _refusal(self, partition: int, why: Unusable) -> PlaypulseError:
+        where = f"the checkpoint in {self.topics.state}, partition {partition},"
+        afresh = f"{self.topics.start_afresh}. That empties the store: docs/operations.md says how "
+        afresh += "to keep its history"
+        if isinstance(why, Newer):
+            return PlaypulseError(
+                f"{where} is from another release ({why}): upgrade this worker to the release "
+                f"that saved it. {afresh}"
+            )
+        return PlaypulseError(f"{where} cannot be used: {why}. {afresh}")
 
     def _check_nothing_is_lost(self, partition: int, memory: Memory, held: range) -> None:
         if memory.position > held.stop:
@@ -95,6 +116,19 @@ class Recovery:
             f"{topics.events} is not the topic that {topics.state} was saved from: it was deleted "
             f"and made again, or cut short. {topics.start_afresh}"
         )
+
+
+async def _load(
+    reader: Reader, state: TopicPartition, offsets: range, progress: Callable[[], None]
+) -> SavedState:
+    found = SavedState()
+    try:
+        async for records in reader.read(state, offsets):
+            found.read(records)
+            progress()
+    except errors.CorruptRecordException:
+        raise Unusable("a record is corrupt on the broker's disk") from None
+    return found
 
 
 async def _is_silent(reader: Reader, state: TopicPartition, offsets: range) -> bool:

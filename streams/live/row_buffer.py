@@ -16,6 +16,7 @@ log = logging.getLogger(__name__)
 
 POLL_SECONDS = 0.01
 LONGEST_RETRY_SECONDS = 5
+SLOW_SECONDS = 10
 
 Rows = dict[type[Row], list[Row]]
 
@@ -27,6 +28,10 @@ class RowBuffer:
         self.capacity = capacity
         self.stored = 0
         """How many rows, of all that were put, are in ClickHouse."""
+        self.held_up = 0.0
+        """When anything last waited for ClickHouse, by the monotonic clock."""
+        self._error = ""
+        self._trying_since: float | None = None
         self._put = 0
         self._putting = threading.Lock()
         self._store = store
@@ -34,12 +39,23 @@ class RowBuffer:
         self.thread = threading.Thread(target=self._drain, name="rows", daemon=True)
         self.thread.start()
         metrics.BUFFERED_ROWS.set_function(lambda: self._put - self.stored)
+        metrics.STORE_TROUBLE.set_function(lambda: bool(self.trouble))
+
+    @property
+    def trouble(self) -> str:
+        """Why rows are not being stored; empty if they are."""
+        error, since = self._error, self._trying_since
+        seconds = time.monotonic() - (since or 0)
+        if since is None or (not error and seconds < SLOW_SECONDS):
+            return ""
+        waiting = f"{self._put - self.stored:,} rows wait for ClickHouse, for {seconds:.0f} s now"
+        return f"{waiting}: {error or 'it does not answer'}"
 
     async def put(self, rows: Rows) -> int:
         """Wait for room. These rows are safe once `stored` reaches the number returned."""
         if count := sum(map(len, rows.values())):
             while self._put - self.stored >= self.capacity:
-                await asyncio.sleep(POLL_SECONDS)
+                await self._pause()
             with self._putting:
                 self._put += count
                 self._queue.put(rows)
@@ -47,7 +63,11 @@ class RowBuffer:
 
     async def wait(self, stored: int) -> None:
         while self.stored < stored:
-            await asyncio.sleep(POLL_SECONDS)
+            await self._pause()
+
+    async def _pause(self) -> None:
+        self.held_up = time.monotonic()
+        await asyncio.sleep(POLL_SECONDS)
 
     def _drain(self) -> None:
         while True:
@@ -62,13 +82,15 @@ class RowBuffer:
 
     def _insert(self, rows: Rows) -> None:
         """Rows are keyed and versioned, so a try that half succeeded does no harm."""
-        pause = 0.1
+        pause, self._trying_since = 0.1, time.monotonic()
         while True:
             try:
                 with metrics.INSERT_SECONDS.time():
                     self._store.insert(rows)
+                self._error, self._trying_since = "", None
                 return
             except PlaypulseError as error:
+                self._error = str(error)
                 metrics.INSERT_FAILURES.inc()
                 log.warning("An insert failed, and will be tried again: %s", error)
                 time.sleep(pause)

@@ -3,13 +3,21 @@
 from collections.abc import Iterable, Iterator, Mapping
 
 import msgspec
+from xxhash import xxh3_64_intdigest
 
-from schemas.errors import PlaypulseError
 from streams.live.records import Message, Record
 
-FORMAT = 1
+FORMAT = 2
 PIECE_BYTES = 500 * 1024
 MARK_KEY = b"mark"
+
+
+class Unusable(Exception):
+    """The saved state is not what a worker of this release wrote."""
+
+
+class Newer(Unusable):
+    pass
 
 
 class Mark(msgspec.Struct, frozen=True):
@@ -24,6 +32,12 @@ class Mark(msgspec.Struct, frozen=True):
     incarnation: str
     partitions: int
     format: int = FORMAT
+    seal: int = 0
+    """A checksum of the fields above and of every other record that the partition should hold."""
+
+    def sealed(self, pieces: "Pieces") -> "Mark":
+        fields = msgspec.json.encode(msgspec.structs.replace(self, seal=0))
+        return msgspec.structs.replace(self, seal=xxh3_64_intdigest(fields, pieces.checksum))
 
     def message(self) -> Message:
         return Message(MARK_KEY, msgspec.json.encode(self))
@@ -32,21 +46,34 @@ class Mark(msgspec.Struct, frozen=True):
 class Pieces:
     """Cuts state records to a size that Kafka takes, under the keys `0:name`, `1:name`, ..."""
 
-    def __init__(self, counts: Mapping[str, int] | None = None) -> None:
-        self._counts = dict(counts or {})
-        """How many pieces the topic holds of each record that has several."""
+    def __init__(self) -> None:
+        self.checksum = 0
+        """Of all the pieces that the topic holds, in any order."""
+        self._digests: dict[int, int] = {}
 
     def cut(self, changes: Mapping[str, bytes | None]) -> Iterator[Message]:
         for name, value in changes.items():
-            before = self._counts.pop(name, 1)
-            starts = () if value is None else range(0, len(value) or 1, PIECE_BYTES)
-            if len(starts) > 1:
-                self._counts[name] = len(starts)
-            for index, start in enumerate(starts):
-                assert value is not None
-                yield Message(f"{index}:{name}".encode(), value[start : start + PIECE_BYTES])
-            for index in range(len(starts), before):
-                yield Message(f"{index}:{name}".encode(), None)
+            index = 0
+            if value is not None:
+                for start in range(0, len(value) or 1, PIECE_BYTES):
+                    key, piece = f"{index}:{name}".encode(), value[start : start + PIECE_BYTES]
+                    self.hold(key, piece)
+                    yield Message(key, piece)
+                    index += 1
+            while self._drop(key := f"{index}:{name}".encode()):
+                yield Message(key, None)
+                index += 1
+
+    def hold(self, key: bytes, piece: bytes) -> None:
+        hashed = xxh3_64_intdigest(key)
+        digest = xxh3_64_intdigest(piece, hashed)
+        self.checksum ^= digest ^ self._digests.get(hashed, 0)
+        self._digests[hashed] = digest
+
+    def _drop(self, key: bytes) -> bool:
+        digest = self._digests.pop(xxh3_64_intdigest(key), None)
+        self.checksum ^= digest or 0
+        return digest is not None
 
 
 class SavedState:
@@ -62,23 +89,37 @@ class SavedState:
             else:
                 self._values[record.key or b""] = record.value
 
-    def mark(self) -> Mark | None:
-        if MARK_KEY not in self._values:
-            return None
-        fields = msgspec.json.decode(self._values[MARK_KEY])
-        if fields["format"] != FORMAT:
-            raise PlaypulseError("a newer playpulse saved the state in Kafka: upgrade this worker")
-        return msgspec.convert(fields, Mark)
-
-    def join(self) -> tuple[dict[str, bytes], Pieces]:
-        """The engine's records, whole again."""
-        whole, counts = {}, {}
-        for key, value in self._values.items():
+    def take(self) -> tuple[Mark | None, dict[str, bytes], Pieces]:
+        """The mark, if anything was ever saved, and the records whole again. Raises Unusable."""
+        values, self._values = self._values, {}
+        mark = _decode_mark(values.pop(MARK_KEY)) if MARK_KEY in values else None
+        pieces = Pieces()
+        for key, value in values.items():
+            pieces.hold(key, value)
+        if mark is None and values:
+            raise Unusable("its mark is missing")
+        if mark and mark != mark.sealed(pieces):
+            raise Unusable("its checksum is wrong, so a record was changed, added or lost")
+        whole = {}
+        for key, value in values.items():
             if key.startswith(b"0:"):
-                name, pieces = key[2:], [value]
-                while piece := self._values.get(b"%d:%b" % (len(pieces), name)):
-                    pieces.append(piece)
-                whole[name.decode()] = b"".join(pieces)
-                if len(pieces) > 1:
-                    counts[name.decode()] = len(pieces)
-        return whole, Pieces(counts)
+                name, parts = key[2:], [value]
+                while len(parts[-1]) == PIECE_BYTES:
+                    parts.append(values.get(b"%d:%b" % (len(parts), name), b""))
+                whole[name.decode()] = b"".join(parts)
+        return mark, whole, pieces
+
+
+class _Versioned(msgspec.Struct):
+    format: int
+
+
+def _decode_mark(value: bytes) -> Mark:
+    try:
+        version = msgspec.json.decode(value, type=_Versioned).format
+        if version != FORMAT:
+            kind = Newer if version > FORMAT else Unusable
+            raise kind(f"it has format {version}, and this release reads {FORMAT}")
+        return msgspec.json.decode(value, type=Mark)
+    except (msgspec.DecodeError, UnicodeDecodeError):
+        raise Unusable("its mark is unreadable") from None

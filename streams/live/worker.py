@@ -19,6 +19,7 @@ from streams.delivery.agent import DeliveryAgent
 from streams.live.aside import Aside
 from streams.live.health import exit_after, watching
 from streams.live.inbox import Batch, Inbox
+from streams.live.late_rows import LateRows
 from streams.live.owner import Owner
 from streams.live.producer import ignore_kafka_faults
 from streams.live.recovery import Memory, Recovery
@@ -45,6 +46,7 @@ class Worker:
         self._settings, self._topics = settings, topics
         self._recovery = Recovery(topics, settings.analysis(), accept_loss)
         self._rows = RowBuffer(store, settings.kafka.buffer_rows)
+        self._late_rows = LateRows(topics, self._rows)
         self._switch = Switch(topics)
         self._delivery = DeliveryAgent(
             targets, topics, self._switch, self._rows, settings.kafka.flush_seconds
@@ -58,6 +60,7 @@ class Worker:
         self._looped = time.monotonic()
         self._unassigned_since: float | None = self._looped
         metrics.PARTITIONS.set_function(lambda: len(self._running()))
+        metrics.STALLED.set_function(lambda: self._slowest(0)[0])
 
     async def run(self) -> None:
         """Work until SIGTERM or SIGINT, then checkpoint. A failure is raised after that too."""
@@ -68,7 +71,7 @@ class Worker:
         app = self._app()
         with watching(self, self._settings.web, self._settings.kafka.stall_seconds):
             ticks = append_ticks(self._topics, self._settings.kafka.tick_seconds, self._running)
-            tasks = [asyncio.create_task(work) for work in (app.start(), ticks)]
+            tasks = list(map(asyncio.create_task, (app.start(), ticks, self._late_rows.run())))
             following, delivering = Aside(self._switch.follow), Aside(self._delivery.run)
             for task in (*tasks, following.task, delivering.task):
                 task.add_done_callback(self._note_failure)
@@ -83,7 +86,7 @@ class Worker:
             exit_after(STOP_SECONDS, str(self._failure or "Kafka did not answer while stopping"))
             # Faust calls no hook for the partitions that it holds when it stops.
             await asyncio.gather(self._release_all(), delivering.stop())
-            await asyncio.gather(app.stop(), following.stop())
+            await asyncio.gather(app.stop(), following.stop(), self._late_rows.finish())
             for task in tasks:
                 task.cancel()
             await asyncio.wait(tasks)
@@ -95,9 +98,18 @@ class Worker:
     def ready(self) -> bool:
         return self._unassigned_since is None and all(owner.running for owner in self._owners)
 
+    def trouble(self) -> str:
+        return self._rows.trouble
+
     def stall(self) -> tuple[float, str]:
+        return self._slowest(self._rows.held_up)
+
+    def _slowest(self, excused_until: float) -> tuple[float, str]:
         since = [(self._looped, "the event loop")] if not self._stop.is_set() else []
-        since += [(owner.progressed, f"partition {owner.partition}") for owner in self._owners]
+        since += [
+            (max(owner.progressed, excused_until), f"partition {owner.partition}")
+            for owner in self._owners
+        ]
         if (unassigned := self._unassigned_since) is not None:
             since.append((unassigned, "joining the group"))
         moment, what = min(since, default=(time.monotonic(), ""))
@@ -133,7 +145,7 @@ class Worker:
         if self._stop.is_set():
             return
         log.info("Assigned partitions %s of %s", partitions, topics.events)
-        shared = self._recovery, self._rows, self._switch, self._settings.kafka
+        shared = self._recovery, self._rows, self._late_rows, self._switch, self._settings.kafka
         self._owners = [Owner(partition, kept.get(partition), *shared) for partition in partitions]
         for owner in self._owners:
             self._inboxes[owner.partition] = owner.inbox

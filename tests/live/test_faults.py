@@ -77,9 +77,9 @@ def test_a_rebalance_keeps_memory_and_a_zombie_changes_nothing(live, game, recei
 
 def test_a_crash_saves_no_half_applied_batch_and_a_slow_load_is_no_rebalance(single):
     produce(single, [event("a"), b"junk", event("poison"), event("b")])
-    crashing = single.start_worker(fault=POISON.format("raise ZeroDivisionError"))
+    crashing = single.start_worker(fault=POISON.format("raise MemoryError"))
     assert crashing.wait() == 1
-    assert "ZeroDivisionError" in crashing.log
+    assert "MemoryError" in crashing.log
     assert single.saved() == {0: 0}
     assert messages(single, "dead-letters") == []
 
@@ -113,7 +113,8 @@ def test_a_stuck_worker_turns_red_and_exits(single, fault):
 def test_while_clickhouse_is_down_messages_flow_until_the_buffer_is_full(
     single, clickhouse_process, receiver
 ):
-    worker = single.start_worker("--set", "kafka.buffer_rows=100")
+    single.settings += ["kafka.buffer_rows=100", "kafka.stall_seconds=12"]
+    worker = single.start_worker()
     single.wait_for(worker.ready)
     single.wait_until_saved()
     clickhouse_process.kill()
@@ -133,14 +134,19 @@ def test_while_clickhouse_is_down_messages_flow_until_the_buffer_is_full(
         single.wait_for(lambda: worker.metric("playpulse_stalled_seconds") > 2)
         handled = worker.metric("playpulse_records_total")
         produce(single, [event("last")])
-        single.wait_for(lambda: worker.metric("playpulse_stalled_seconds") > 3)
+        single.wait_for(lambda: worker.metric("playpulse_stalled_seconds") > 13)
         assert worker.metric("playpulse_records_total") == handled
+        assert worker.metric("playpulse_buffered_rows") < 100 + 2 * 800
+        answers = [worker.get(path) for path in ("/healthz", "/readyz")]
+        assert [status for status, _ in answers] == [200, 503]
+        assert all("cannot reach ClickHouse" in text for _, text in answers)
         first = next(r.offset for r in single.read("events") if r.offset >= end and not r.headers)
         assert single.saved()[0] <= first
     finally:
         clickhouse_process.start()
     single.wait_until_saved()
     assert count(single, "events") == 802
+    assert worker.get("/readyz") == (200, "ok\n")
     single.wait_for(lambda: count(single, "deliveries"))
 
 

@@ -16,6 +16,7 @@ from schemas.tables.sessions import SessionRow
 from scripts.deployment import ROOT
 from scripts.servers import free_ports
 from streams.live import health, producer, records
+from streams.live.failures import Failures
 from streams.live.inbox import CAPACITY, Batch, Inbox
 from streams.live.intake import Intake
 from streams.live.seams import TopicFacts
@@ -30,7 +31,7 @@ def record(message, timestamp):
 
 
 def test_only_a_header_makes_a_tick_and_ticks_close_sessions():
-    intake = Intake(Engine(Analysis()), TOPICS, 0)
+    intake = Intake(Engine(Analysis()), TOPICS, 0, Failures())
 
     def session_is_open_after(message, timestamp):
         intake.feed([record(message, timestamp)])

@@ -12,7 +12,7 @@ from streams.live import seams
 from streams.live.producer import Transactions
 from streams.live.reader import open_reader
 from streams.live.records import Message
-from streams.live.saved_state import Pieces, SavedState
+from streams.live.saved_state import PIECE_BYTES, Mark, Pieces, SavedState
 from tests.live.checks import administer
 
 
@@ -30,7 +30,8 @@ def commit(topics, *transactions):
 
 
 def save(topics, pieces, changes):
-    commit(topics, {TopicPartition(topics.state, 0): list(pieces.cut(changes))})
+    state = [*pieces.cut(changes), Mark(0, 0, "", "", 1).sealed(pieces).message()]
+    commit(topics, {TopicPartition(topics.state, 0): state})
 
 
 def load(topics):
@@ -39,7 +40,7 @@ def load(topics):
         async with open_reader(topics) as reader:
             async for records in reader.read(state, await reader.span(state)):
                 found.read(records)
-        return found.join()
+        return found.take()[1:]
 
     return asyncio.run(run())
 
@@ -49,7 +50,7 @@ def test_a_transaction_with_one_failed_send_commits_nothing(live):
     alerts, state = TopicPartition(topics.alerts, 0), TopicPartition(topics.state, 0)
     with pytest.raises(errors.MessageSizeTooLargeError):
         commit(topics, {alerts: [Message(None, b"x" * 2_000_000)], state: [Message(b"0:a", b"1")]})
-    commit(topics, {state: [Message(b"0:b", b"2")]})
+    save(topics, Pieces(), {"b": b"2"})
     assert load(topics)[0] == {"b": b"2"}
 
 
@@ -78,6 +79,7 @@ def test_state_of_any_size_grows_shrinks_and_goes(live):
     large = bytes(range(256)) * 9_000
     small = {f"player {n}": b"%d" % n for n in range(20_000)}
     state = {"model": large, "0:model": b"another", "gone": large, "empty": b"", **small}
+    state["one whole piece"] = b"w" * PIECE_BYTES
     save(topics, Pieces(), state)
     found, pieces = load(topics)
     assert found == state
@@ -88,7 +90,7 @@ def test_state_of_any_size_grows_shrinks_and_goes(live):
     del state["gone"], state["player 7"]
     assert load(topics)[0] == state | {"model": b"m" * 600_000}
     newest = {record.key: record.value for record in live.read("state")}
-    assert sum(value is not None for value in newest.values()) == len(state) + 1
+    assert sum(value is not None for value in newest.values()) == len(state) + 2
 
 
 def test_state_loads_after_compaction_has_emptied_a_marker(live, monkeypatch):

@@ -1,0 +1,95 @@
+"""Records and timers that made the engine raise, and which every later pass leaves out.
+
+The notes commit to the state topic, for the next owner, and to the events topic, for a replay as
+logged. Those in the state go with the first checkpoint that has passed them.
+"""
+
+import traceback
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import PurePath
+
+import msgspec
+
+from processors.timers import Firing, TimerFailed
+
+PREFIX = "failed at "
+CAUSE = "engine failure"
+
+
+class Failure(msgspec.Struct, frozen=True):
+    offset: int
+    place: int
+    """Among the events of a forward; 0 in any other record."""
+    reason: str
+    timer: Firing | None = None
+    """If so, this is what is left out, and the record counts."""
+
+
+decode_failures = msgspec.json.Decoder(list[Failure]).decode
+
+
+def failure_of(error: Exception, offset: int, place: int) -> Failure:
+    """It names the exception's type and line, but not its text, which may quote anything."""
+    timer = error.firing if isinstance(error, TimerFailed) else None
+    cause = error.__cause__ if isinstance(error, TimerFailed | TakingFailed) else error
+    assert cause
+    if isinstance(cause, MemoryError):
+        raise cause  # It says nothing about the record.
+    frame = traceback.extract_tb(cause.__traceback__)[-1]
+    file = "/".join(PurePath(frame.filename).parts[-2:])
+    return Failure(offset, place, f"{type(cause).__name__} at {file}:{frame.lineno}", timer)
+
+
+class RecordFailed(Exception):
+    """The engine holds part of a record's effect, so nothing more may be taken from it."""
+
+    def __init__(self, failure: Failure) -> None:
+        super().__init__(failure.reason)
+        self.failure = failure
+
+
+class TakingFailed(Exception):
+    """The engine could not give its rows or its state. Some earlier record is to blame."""
+
+
+@contextmanager
+def taking() -> Iterator[None]:
+    try:
+        yield
+    except MemoryError:
+        raise
+    except Exception as error:
+        raise TakingFailed("the engine cannot give its rows or its state") from error
+
+
+class Failures:
+    def __init__(self, failures: Iterable[Failure] = ()) -> None:
+        self.by_offset: dict[int, list[Failure]] = {}
+        for failure in failures:
+            self.by_offset.setdefault(failure.offset, []).append(failure)
+
+    @classmethod
+    def take_from(cls, records: dict[str, bytes]) -> "Failures":
+        """Remove its own from the saved records."""
+        names = [name for name in records if name.startswith(PREFIX)]
+        return cls(failure for name in names for failure in decode_failures(records.pop(name)))
+
+    @property
+    def end(self) -> int:
+        """The offset after the last of them."""
+        return max(self.by_offset, default=-1) + 1
+
+    def add(self, failures: Sequence[Failure]) -> dict[str, bytes | None]:
+        """Returns the change of state."""
+        for failure in failures:
+            self.by_offset.setdefault(failure.offset, []).append(failure)
+        offsets = {failure.offset for failure in failures}
+        return {f"{PREFIX}{at}": msgspec.json.encode(self.by_offset[at]) for at in offsets}
+
+    def take_removals(self, position: int) -> dict[str, bytes | None]:
+        """For a checkpoint at this position."""
+        passed = [offset for offset in self.by_offset if offset < position]
+        for offset in passed:
+            del self.by_offset[offset]
+        return dict.fromkeys(f"{PREFIX}{offset}" for offset in passed)
