@@ -15,6 +15,7 @@ from typing import Any, TypeVar
 
 import clickhouse_driver
 from aiokafka import AIOKafkaConsumer, ConsumerRecord, TopicPartition
+from aiokafka.admin import AIOKafkaAdminClient
 from prometheus_client.parser import text_string_to_metric_families
 
 from schemas.settings.load import load_settings
@@ -28,14 +29,16 @@ T = TypeVar("T")
 
 
 class WorkerProcess:
-    def __init__(self, command: list[str], log: Path) -> None:
+    def __init__(self, arguments: list[str], fault: str, log: Path) -> None:
         (self.port,) = free_ports(1)
         self._log = log
-        with log.open("w") as output:
-            self.process = subprocess.Popen(
-                [*command, "--set", f"web.port={self.port}"], cwd=ROOT, stderr=output
-            )
+        self.process = self._start([*arguments, "--set", f"web.port={self.port}"], fault, log)
         self.expected_to_run = True
+
+    def _start(self, arguments: list[str], fault: str, log: Path) -> Any:
+        line = [sys.executable, "-c", f"{fault}\nfrom playpulse.cli import main\nmain()"]
+        with log.open("w") as output:
+            return subprocess.Popen([*line, *arguments], cwd=ROOT, stderr=output)
 
     @property
     def log(self) -> str:
@@ -80,6 +83,7 @@ class Deployment:
         self.prefix = f"run-{uuid.uuid4().hex[:12]}"
         self.settings = [f"broker={broker}", f"store={store}", f"kafka.prefix={self.prefix}"]
         self.settings += settings
+        self.config: Path | None = None
         self.workers: list[WorkerProcess] = []
 
     def __enter__(self) -> "Deployment":
@@ -93,12 +97,12 @@ class Deployment:
         line = [sys.executable, "-m", "playpulse", *self._line(command, arguments)]
         return subprocess.run(line, cwd=ROOT, capture_output=True, text=True, timeout=900)
 
-    def start_worker(self, *arguments: object, fault: str = "") -> WorkerProcess:
+    def start_worker(
+        self, *arguments: object, fault: str = "", kind: type[WorkerProcess] = WorkerProcess
+    ) -> WorkerProcess:
         """`fault` is Python that runs in the worker's process first, to break something."""
-        program = f"{fault}\nfrom playpulse.cli import main\nmain()"
-        line = [sys.executable, "-c", program, *self._line("worker", arguments)]
         log = self._folder / f"{self.prefix}-worker-{len(self.workers)}.log"
-        self.workers.append(WorkerProcess(line, log))
+        self.workers.append(kind(self._line("worker", arguments), fault, log))
         return self.workers[-1]
 
     def wait_for(
@@ -155,13 +159,25 @@ class Deployment:
 
         return list(self._consume(topic, ask))
 
+    def administer(self, action: Callable[[AIOKafkaAdminClient], Any]) -> Any:
+        async def run() -> Any:
+            admin = AIOKafkaAdminClient(bootstrap_servers=self.broker)
+            await admin.start()
+            try:
+                return await action(admin)
+            finally:
+                await admin.close()
+
+        return asyncio.run(run())
+
     def query(self, sql: str, store: str | None = None) -> list[tuple[Any, ...]]:
         with clickhouse_driver.Client.from_url(store or self.store) as client:
             return list(client.execute(sql, settings={"strings_as_bytes": True}))
 
     def _line(self, command: str, arguments: Sequence[object]) -> list[str]:
         assignments = [word for setting in self.settings for word in ("--set", setting)]
-        return [*command.split(), *assignments, *map(str, arguments)]
+        config = ["--config", str(self.config)] if self.config else []
+        return [*command.split(), *config, *assignments, *map(str, arguments)]
 
     def _consume(self, topic: str, ask: Callable[..., Any], **options: Any) -> Any:
         topics, name = self.topics(), f"{self.prefix}.{topic}"

@@ -12,7 +12,7 @@ from schemas.erasure import Erasure
 from schemas.settings import Analysis
 from schemas.settings.kafka import KafkaSettings
 from schemas.tables.deliveries import WithheldAlert
-from streams.live.failures import Failure, taking
+from streams.live.failures import Failure, RecordFailed, RowsFailed
 from streams.live.outbox import Outbox
 from streams.live.producer import Messages, Transactions
 from streams.live.records import ERASURES, FAILURES, noting, settings_record
@@ -48,6 +48,7 @@ class Commits:
         self._events = TopicPartition(intake.topics.events, intake.partition)
         self._state = TopicPartition(intake.topics.state, intake.partition)
         self._waiting: Checkpoint | None = None
+        self._taken = memory.position
         self._flushed = self._saved = time.monotonic()
 
     async def advance(self, appended: int | None = None, save: bool = False) -> None:
@@ -73,9 +74,11 @@ class Commits:
         large = engine.buffered_rows >= min(FLUSH_ROWS, rows.capacity)
         if save or large or now - self._flushed >= kafka.flush_seconds:
             self._flushed = now
-            with taking():
+            suspects, self._taken = range(self._taken, memory.position), memory.position
+            try:
                 taken = engine.take_rows()
-                changes = engine.take_changes() if save else {}
+            except Exception as error:
+                raise RowsFailed(suspects) from error
             taken[WithheldAlert] = [*memory.withheld.take_rows()]
             if notes := noting(ERASURES, taken.get(Erasure, ()), memory.mark.incarnation):
                 await self._commit({self._events: notes}, {}, None)  # See late_rows.py.
@@ -84,7 +87,7 @@ class Commits:
             # 3. The state is taken at the same record as those rows, and waits for them.
             if save:
                 self._saved = now
-                changes |= memory.withheld.take_removals()
+                changes = engine.take_changes() | memory.withheld.take_removals()
                 changes |= memory.intake.failures.take_removals(memory.position)
                 self._waiting = Checkpoint(memory.position, changes, stored)
 
@@ -115,11 +118,13 @@ class Commits:
             await self._rows.wait(waiting.rows)
             await self._commit({}, {}, waiting)
 
-    async def note(self, failures: list[Failure]) -> None:
+    async def note(self, failed: RecordFailed, failures: list[Failure]) -> None:
         """The last commit of a memory whose engine has raised."""
-        intake = self._memory.intake
-        notes = noting(FAILURES, failures, intake.topics.incarnation)
-        await self._commit({self._events: notes}, intake.failures.add(failures), None)
+        intake, outbox = self._memory.intake, Outbox()
+        outbox.messages[self._events] = noting(FAILURES, failures, intake.topics.incarnation)
+        if failed.failure.offset < self._memory.mark.sent and not failed.failure.timer:
+            outbox.add_letter(intake, failed.letter)  # The next pass will send nothing for it.
+        await self._commit(outbox.messages, intake.failures.add(failures), None)
 
     async def _commit(
         self, messages: Messages, changes: dict[str, bytes | None], checkpoint: Checkpoint | None

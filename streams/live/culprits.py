@@ -3,16 +3,14 @@
 import asyncio
 from collections.abc import AsyncGenerator, Callable
 from contextlib import aclosing
-from functools import partial
 
 from aiokafka import TopicPartition
 
 from schemas.errors import Rejected
-from streams.live.failures import Failure, RecordFailed, TakingFailed, failure_of, taking
+from streams.live.failures import Failure, failure_of
 from streams.live.intake import Intake
 from streams.live.reader import open_reader
 from streams.live.records import Record
-from streams.live.recovery import Recovery
 
 STRIDE = 500
 SCOUTED_RECORDS = 50_000
@@ -39,34 +37,16 @@ async def scout(intake: Intake, first: Failure, progress: Callable[[], None]) ->
     return list(found)
 
 
-async def search(
-    recovery: Recovery, partition: int, until: int, progress: Callable[[], None]
-) -> Failure | None:
-    """The first record after which the engine cannot give its rows or its state."""
-    sound = -1
-    for closely in (False, True):
-        memory = await recovery.recover(partition, None, progress)
-        intake, check = memory.intake, partial(_take_all, memory.intake)
-        try:
-            check()
-        except TakingFailed:
-            return None
-        try:
-            async with aclosing(_read(intake, range(memory.position, until))) as strides:
-                async for records in strides:
-                    for record in records:
-                        intake.feed_one(
-                            record, check if closely and record.offset > sound else None
-                        )
-                    check()
-                    sound = sound if closely else records[-1].offset
-                    progress()
-        except RecordFailed as failed:
-            return failed.failure
-        except TakingFailed:
-            continue
-        break
-    return None
+async def search(intake: Intake, saved: int, suspects: range, progress: Callable[[], None]) -> None:
+    """Raise RecordFailed for the first suspect after which a loaded engine can't give its rows."""
+    async with aclosing(_read(intake, range(saved, suspects.stop))) as strides:
+        async for records in strides:
+            for record in records:
+                intake.feed_one(
+                    record, intake.engine.take_rows if record.offset >= suspects.start else None
+                )
+            intake.drop_messages()
+            progress()
 
 
 def _attempt(apply: Callable[[], None], offset: int, place: int) -> Failure | None:
@@ -77,13 +57,6 @@ def _attempt(apply: Callable[[], None], offset: int, place: int) -> Failure | No
     except Exception as error:
         return failure_of(error, offset, place)
     return None
-
-
-def _take_all(intake: Intake) -> None:
-    intake.drop_messages()
-    with taking():
-        intake.engine.take_rows()
-        intake.engine.take_changes()
 
 
 async def _read(intake: Intake, offsets: range) -> AsyncGenerator[list[Record], None]:

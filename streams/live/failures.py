@@ -5,13 +5,13 @@ logged. Those in the state go with the first checkpoint that has passed them.
 """
 
 import traceback
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
 from pathlib import PurePath
 
 import msgspec
 
 from processors.timers import Firing, TimerFailed
+from schemas.tables.dead_letters import DeadLetter
 
 PREFIX = "failed at "
 CAUSE = "engine failure"
@@ -32,8 +32,7 @@ decode_failures = msgspec.json.Decoder(list[Failure]).decode
 def failure_of(error: Exception, offset: int, place: int) -> Failure:
     """It names the exception's type and line, but not its text, which may quote anything."""
     timer = error.firing if isinstance(error, TimerFailed) else None
-    cause = error.__cause__ if isinstance(error, TimerFailed | TakingFailed) else error
-    assert cause
+    cause = error.__cause__ if timer and error.__cause__ else error
     if isinstance(cause, MemoryError):
         raise cause  # It says nothing about the record.
     frame = traceback.extract_tb(cause.__traceback__)[-1]
@@ -44,23 +43,17 @@ def failure_of(error: Exception, offset: int, place: int) -> Failure:
 class RecordFailed(Exception):
     """The engine holds part of a record's effect, so nothing more may be taken from it."""
 
-    def __init__(self, failure: Failure) -> None:
+    def __init__(self, failure: Failure, letter: DeadLetter) -> None:
         super().__init__(failure.reason)
-        self.failure = failure
+        self.failure, self.letter = failure, letter
 
 
-class TakingFailed(Exception):
-    """The engine could not give its rows or its state. Some earlier record is to blame."""
+class RowsFailed(Exception):
+    """The engine could not give its rows. A record since it last did is to blame."""
 
-
-@contextmanager
-def taking() -> Iterator[None]:
-    try:
-        yield
-    except MemoryError:
-        raise
-    except Exception as error:
-        raise TakingFailed("the engine cannot give its rows or its state") from error
+    def __init__(self, suspects: range) -> None:
+        super().__init__(f"no rows after offsets {suspects.start} to {suspects.stop - 1}")
+        self.suspects = suspects
 
 
 class Failures:

@@ -9,7 +9,7 @@ import msgspec
 from processors.engine import Engine
 from schemas.errors import Rejected
 from schemas.event_parser import parse_event
-from schemas.tables.dead_letters import dead_letter
+from schemas.tables.dead_letters import DeadLetter, dead_letter
 from streams.live import records
 from streams.live.failures import CAUSE, Failure, Failures, RecordFailed, failure_of
 from streams.live.records import Misplaced, Record, partition_of
@@ -45,9 +45,9 @@ class Intake:
             except Rejected as why:
                 self._reject(self._source(record), why)
             except Exception as error:
-                raise RecordFailed(failure_of(error, record.offset, 0)) from error
+                raise self._failed(error, record.offset, 0, self._source(record)) from error
 
-    def feed_one(self, record: Record, check: Callable[[], None] | None = None) -> None:
+    def feed_one(self, record: Record, check: Callable[[], object] | None = None) -> None:
         """The same for any record, more slowly. What `check` raises counts as its failure."""
         noted = self.failures.by_offset.get(record.offset)
         for place, (source, apply) in enumerate(self.steps(record)):
@@ -61,7 +61,7 @@ class Intake:
             except Rejected as why:
                 self._reject(source, why)
             except Exception as error:
-                raise RecordFailed(failure_of(error, record.offset, place)) from error
+                raise self._failed(error, record.offset, place, source) from error
 
     def steps(self, record: Record) -> list[tuple[Misplaced, Callable[[], None]]]:
         """What the record asks of the engine: one thing at most, unless it is a forward."""
@@ -130,10 +130,17 @@ class Intake:
     def _source(self, record: Record) -> Misplaced:
         return Misplaced(self.partition, record.offset, record.timestamp, record.value or b"")
 
+    def _failed(self, error: Exception, offset: int, place: int, source: Misplaced) -> RecordFailed:
+        failure = failure_of(error, offset, place)
+        return RecordFailed(failure, self._letter(source, Rejected(CAUSE, failure.reason)))
+
     def _reject(self, record: Misplaced, why: Rejected, part: str = "") -> None:
+        self.engine.reject(self._letter(record, why, part))
+
+    def _letter(self, record: Misplaced, why: Rejected, part: str = "") -> DeadLetter:
         topic = self.topics.events
         origin = f"{topic}:{record.partition}:{record.offset}{part}"
-        self.engine.reject(dead_letter(topic, origin, record.received, why, record.payload))
+        return dead_letter(topic, origin, record.received, why, record.payload)
 
 
 def _text(header: bytes | None, absent: str) -> str:

@@ -31,24 +31,23 @@ class Outbox:
     async def fill(self, intake: Intake, switch: Switch) -> None:
         """Take all that waits in the intake."""
         topics = intake.topics
-        # With a partition to itself, a dead worker's open transaction holds up no other's alerts.
-        alerts, dead_letters = (
-            TopicPartition(topic, intake.partition % topics.facts[topic].partitions)
-            for topic in (topics.alerts, topics.dead_letters)
-        )
         raised = []
         for result in intake.engine.take_messages():
             if isinstance(result, DeadLetter):
-                self.messages[dead_letters].append(Message(None, dead_letter_message(result)))
+                self.add_letter(intake, result)
             else:
                 raised.append(result)
         if arisen := raised + intake.engine.take_held_out():
-            self._sort(arisen, alerts, await switch.position())
+            self._sort(arisen, _partition(intake, topics.alerts), await switch.position())
         for home, events in intake.take_misplaced().items():
             self._forwarded += len(events)
             self.messages[TopicPartition(topics.events, home)] += forwards(
                 events, topics.incarnation
             )
+
+    def add_letter(self, intake: Intake, letter: DeadLetter) -> None:
+        topic = _partition(intake, intake.topics.dead_letters)
+        self.messages[topic].append(Message(None, dead_letter_message(letter)))
 
     def count(self, waited_seconds: float) -> None:
         """Update the metrics, once the messages are committed."""
@@ -79,6 +78,11 @@ class Outbox:
                 if not hindrance:
                     message = Message(alert.server.encode(), alert_message(alert))
                     self.messages[topic].append(message)
+
+
+def _partition(intake: Intake, topic: str) -> TopicPartition:
+    """With a partition to itself, a dead worker's open transaction holds up no other's alerts."""
+    return TopicPartition(topic, intake.partition % intake.topics.facts[topic].partitions)
 
 
 def dead_letter_message(letter: DeadLetter) -> bytes:

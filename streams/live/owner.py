@@ -11,7 +11,7 @@ from schemas import metrics
 from schemas.settings.kafka import KafkaSettings
 from streams.live.commits import Commits
 from streams.live.culprits import scout, search
-from streams.live.failures import Failure, RecordFailed, TakingFailed
+from streams.live.failures import Failure, RecordFailed, RowsFailed
 from streams.live.inbox import Batch, Inbox
 from streams.live.late_rows import LateRows
 from streams.live.producer import KAFKA_FAULTS, Transactions
@@ -97,12 +97,16 @@ class Owner:
         await commits.announce(self._recovery.analysis)
         try:
             await self._run(memory, commits)
-        except (RecordFailed, TakingFailed) as error:
+        except (RecordFailed, RowsFailed) as error:
             self.inbox.close()
             self._furthest = -1
             log.error("The engine of partition %d raised", self.partition, exc_info=error.__cause__)
             await commits.keep_waiting_checkpoint()
-            await commits.note(failures := await self._blame(memory, error))
+            failed = await self._blame(error) if isinstance(error, RowsFailed) else error
+            failures = [failed.failure]
+            if failed is error and self._is_flood(failed.failure):
+                failures = await scout(memory.intake, failed.failure, self._note_loading)
+            await commits.note(failed, failures)
             metrics.ENGINE_FAILURES.inc(len(failures))
             what = f"{len(failures)} records or timers, from offset {failures[0].offset}"
             log.warning("Partition %d loads its checkpoint, to leave out %s", self.partition, what)
@@ -112,22 +116,19 @@ class Owner:
                 self._late_rows.expect(self.partition, memory.mark.saved)
         return memory
 
-    async def _blame(self, memory: Memory, error: RecordFailed | TakingFailed) -> list[Failure]:
-        if isinstance(error, TakingFailed):
-            found = await search(
-                self._recovery, self.partition, memory.position, self._note_loading
-            )
-            if found is None:
-                raise error
-            return [found]
-        failure, now = error.failure, time.monotonic()
+    async def _blame(self, error: RowsFailed) -> RecordFailed:
+        memory = await self._recovery.recover(self.partition, None, self._note_loading)
+        try:
+            await search(memory.intake, memory.position, error.suspects, self._note_loading)
+        except RecordFailed as failed:
+            return failed
+        raise error
+
+    def _is_flood(self, failure: Failure) -> bool:
+        now = time.monotonic()
         self._failed.append((now, failure.reason))
-        if (
-            sum(why == failure.reason and now - at < FLOOD_SECONDS for at, why in self._failed)
-            < FLOOD
-        ):
-            return [failure]
-        return await scout(memory.intake, failure, self._note_loading)
+        recent = [reason for at, reason in self._failed if now - at < FLOOD_SECONDS]
+        return recent.count(failure.reason) >= FLOOD
 
     async def _run(self, memory: Memory, commits: Commits) -> None:
         self.inbox.open(memory.position)

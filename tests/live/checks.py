@@ -6,7 +6,6 @@ from itertools import zip_longest
 
 import orjson
 from aiokafka import AIOKafkaProducer
-from aiokafka.admin import AIOKafkaAdminClient
 
 from schemas.tables import all_tables
 from sinks.store import open_store
@@ -41,15 +40,7 @@ def produce(live, values, key=None, compression=None, to="events", **options):
 
 
 def administer(live, action):
-    async def run():
-        admin = AIOKafkaAdminClient(bootstrap_servers=live.broker)
-        await admin.start()
-        try:
-            return await action(admin)
-        finally:
-            await admin.close()
-
-    return asyncio.run(run())
+    return live.administer(action)
 
 
 def write_log(path, lines):

@@ -14,19 +14,20 @@ pytestmark = pytest.mark.slow
 BUGS = """
 from processors.engine import Engine
 from processors.timers import Timers
+from schemas.tables.sessions import SessionRow
 
-process, take_changes, add = Engine.process, Engine.take_changes, Timers.add
+process, take_rows, add = Engine.process, Engine.take_rows, Timers.add
 
 def failing_process(self, event, received):
     process(self, event, received)
     if event.task == "poison":
         raise ZeroDivisionError("a secret")
 
-def failing_take_changes(self):
-    changes = take_changes(self)
-    if any("unsavable" in name for name in changes):
+def failing_take_rows(self):
+    rows = take_rows(self)
+    if "unwritable" in repr(rows.get(SessionRow)):
         raise OverflowError
-    return changes
+    return rows
 
 def failing_add(self, name, fire, **options):
     def failing(key):
@@ -35,15 +36,15 @@ def failing_add(self, name, fire, **options):
             raise KeyError(key)
     return add(self, name, failing, **options)
 
-Engine.process, Engine.take_changes, Timers.add = failing_process, failing_take_changes, failing_add
+Engine.process, Engine.take_rows, Timers.add = failing_process, failing_take_rows, failing_add
 """
 
 DIES_AFTER_THE_NOTE = """
 import os
 from streams.live.commits import Commits
 note = Commits.note
-async def note_and_die(self, failures):
-    await note(self, failures)
+async def note_and_die(*arguments):
+    await note(*arguments)
     os.kill(os.getpid(), 9)
 Commits.note = note_and_die
 """
@@ -55,7 +56,7 @@ def letters(live):
     return found
 
 
-def test_a_record_a_timer_and_an_unsavable_state_are_each_left_out(live):
+def test_a_record_a_timer_and_an_unwritable_row_are_each_left_out(live):
     live.settings.append("kafka.partitions=2")
     began = time.time() - 7200
     poison = event("a", ts=began + 1, task="poison", xp=1000)
@@ -64,7 +65,7 @@ def test_a_record_a_timer_and_an_unsavable_state_are_each_left_out(live):
     dying = live.start_worker(fault=BUGS + DIES_AFTER_THE_NOTE)
     assert dying.wait() == -signal.SIGKILL
 
-    later = [event("cursed", ts=began + 3), event("unsavable", ts=began + 4), event("b")]
+    later = [event("cursed", ts=began + 3), event("unwritable", ts=began + 4), event("b")]
     produce(live, later, partition=1)
     worker = live.start_worker(fault=BUGS)
     live.wait_until_saved()
