@@ -16,6 +16,7 @@ from typing import Any, TypeVar
 import clickhouse_driver
 from aiokafka import AIOKafkaConsumer, ConsumerRecord, TopicPartition
 from aiokafka.admin import AIOKafkaAdminClient
+from aiokafka.admin.config_resource import ConfigResource, ConfigResourceType
 from prometheus_client.parser import text_string_to_metric_families
 
 from schemas.settings.load import load_settings
@@ -169,6 +170,10 @@ class Deployment:
                 await admin.close()
 
         return asyncio.run(run())
+
+    def configure(self, topic: str, config: dict[str, str]) -> None:
+        resource = ConfigResource(ConfigResourceType.TOPIC, f"{self.prefix}.{topic}", config)
+        self.administer(lambda admin: admin.alter_configs([resource]))
 
     def query(self, sql: str, store: str | None = None) -> list[tuple[Any, ...]]:
         with clickhouse_driver.Client.from_url(store or self.store) as client:

@@ -8,8 +8,6 @@ from random import Random
 from signal import SIGCONT, SIGKILL, SIGSTOP, SIGTERM
 from typing import NamedTuple
 
-from aiokafka.admin.config_resource import ConfigResource, ConfigResourceType
-
 from benchmarks.chaos.feed import Feed
 from benchmarks.chaos.forks import ForkedWorker
 from benchmarks.chaos.traps import STEPS
@@ -136,8 +134,7 @@ class Chaos:
         """From now on the broker compacts every few seconds. All state is then loaded anew."""
         config = {"cleanup.policy": "compact", "segment.ms": "5000", "delete.retention.ms": "5000"}
         config["min.cleanable.dirty.ratio"] = "0.1"
-        topic = ConfigResource(ConfigResourceType.TOPIC, f"{self.live.prefix}.state", config)
-        self.live.administer(lambda admin: admin.alter_configs([topic]))
+        self.live.configure("state", config)
 
         def oldest_marks() -> dict[int, int]:
             records = reversed(self.live.read("state"))

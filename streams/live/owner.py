@@ -49,7 +49,8 @@ class Owner:
         self._failed: deque[tuple[float, str]] = deque(maxlen=100)
         self._released = False
         self._furthest = -1
-        self.task = asyncio.create_task(self._own(kept), name=f"partition {partition}")
+        self._kept = kept
+        self.task = asyncio.create_task(self._own(), name=f"partition {partition}")
 
     @property
     def running(self) -> bool:
@@ -67,32 +68,30 @@ class Owner:
         await asyncio.wait([self.task])
         for gauge in (metrics.LAG, metrics.DELAY):
             gauge.remove(self.partition)
-        return None if self.task.cancelled() or self.task.exception() else self.task.result()
+        return None if not self.task.cancelled() and self.task.exception() else self._kept
 
-    async def _own(self, memory: Memory | None) -> Memory | None:
+    async def _own(self) -> None:
         while not self._released:
             transactions = Transactions(self._recovery.topics, self.partition)
             try:
                 await transactions.fence()
-                while not (memory := await self._hold(memory, transactions)):
-                    if self._released:
-                        break
+                while not await self._hold(transactions) and not self._released:
                     gc.collect()  # Or the spoilt engine would stand beside the next.
             except KAFKA_FAULTS as fault:
-                memory = None
+                self._kept = None
                 metrics.KAFKA_FAILURES.inc()
                 log.warning("Partition %d drops its memory after %r", self.partition, fault)
             finally:
                 self.inbox.close()
                 await transactions.close()
-            if memory is None and not self._released:
+            if self._kept is None and not self._released:
                 # Long enough to hear of a revocation, so as not to fence the rightful owner.
                 await asyncio.sleep(2 * HEARTBEAT_SECONDS)
-        return memory
 
-    async def _hold(self, kept: Memory | None, transactions: Transactions) -> Memory | None:
-        """Load and run. None if the engine raised: the next pass then leaves out the cause."""
-        memory = await self._recovery.recover(self.partition, kept, self._note_loading)
+    async def _hold(self, transactions: Transactions) -> bool:
+        """Load and run. False if the engine raised: the next pass then leaves out the cause."""
+        memory = await self._recovery.recover(self.partition, self._kept, self._note_loading)
+        self._kept = None  # Until it equals the checkpoint again.
         commits = Commits(memory, transactions, self._rows, self._switch, self._kafka)
         await commits.announce(self._recovery.analysis)
         try:
@@ -110,11 +109,12 @@ class Owner:
             metrics.ENGINE_FAILURES.inc(len(failures))
             what = f"{len(failures)} records or timers, from offset {failures[0].offset}"
             log.warning("Partition %d loads its checkpoint, to leave out %s", self.partition, what)
-            return None
+            return False
         finally:
             if memory.position > memory.mark.saved:
                 self._late_rows.expect(self.partition, memory.mark.saved)
-        return memory
+        self._kept = memory
+        return True
 
     async def _blame(self, error: RowsFailed) -> RecordFailed:
         memory = await self._recovery.recover(self.partition, None, self._note_loading)

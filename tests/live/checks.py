@@ -10,6 +10,8 @@ from aiokafka import AIOKafkaProducer
 from schemas.tables import all_tables
 from sinks.store import open_store
 from streams.live.as_logged import replay_topic
+from streams.live.producer import Transactions
+from streams.live.seams import describe_topic
 
 # A short log then gives hundreds of alerts, and they don't expire for being history.
 MANY_ALERTS = [
@@ -41,6 +43,28 @@ def produce(live, values, key=None, compression=None, to="events", **options):
 
 def administer(live, action):
     return live.administer(action)
+
+
+def commit(topics, *transactions):
+    async def run():
+        owner = Transactions(topics, 0)
+        try:
+            await owner.fence()
+            for messages in transactions:
+                await owner.commit(messages, {})
+        finally:
+            await owner.close()
+
+    asyncio.run(run())
+
+
+def delete_topic(live, name):
+    async def delete(admin):
+        await admin.delete_topics([name])
+        while await describe_topic(admin, name):
+            await asyncio.sleep(0.05)
+
+    administer(live, delete)
 
 
 def write_log(path, lines):

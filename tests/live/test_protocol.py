@@ -5,7 +5,6 @@ import time
 
 import pytest
 from aiokafka import TopicPartition, errors
-from aiokafka.admin.config_resource import ConfigResource, ConfigResourceType
 from aiokafka.consumer.fetcher import PartitionRecords
 
 from streams.live import seams
@@ -13,20 +12,7 @@ from streams.live.producer import Transactions
 from streams.live.reader import open_reader
 from streams.live.records import Message
 from streams.live.saved_state import PIECE_BYTES, Mark, Pieces, SavedState
-from tests.live.checks import administer
-
-
-def commit(topics, *transactions):
-    async def run():
-        owner = Transactions(topics, 0)
-        try:
-            await owner.fence()
-            for messages in transactions:
-                await owner.commit(messages, {})
-        finally:
-            await owner.close()
-
-    asyncio.run(run())
+from tests.live.checks import commit
 
 
 def save(topics, pieces, changes):
@@ -97,8 +83,7 @@ def test_state_loads_after_compaction_has_emptied_a_marker(live, monkeypatch):
     topics = live.topics()
     config = {"cleanup.policy": "compact", "segment.ms": "1", "delete.retention.ms": "0"}
     config["min.cleanable.dirty.ratio"] = "0"
-    resource = ConfigResource(ConfigResourceType.TOPIC, topics.state, config)
-    administer(live, lambda admin: admin.alter_configs([resource]))
+    live.configure("state", config)
 
     async def fence_an_open_transaction():
         # The marker that aborts it is the last that its producer wrote, so its shell is kept.

@@ -1,6 +1,5 @@
 """What would give wrong results, or can't work, is one message that says the way out."""
 
-import asyncio
 import socket
 
 import pytest
@@ -12,18 +11,9 @@ from schemas.settings.load import load_settings
 from scripts.servers import free_ports
 from sinks.store import open_store
 from streams.live.seams import describe_topic
-from tests.live.checks import administer, count, event, produce, refusal, write_log
+from tests.live.checks import administer, count, delete_topic, event, produce, refusal, write_log
 
 pytestmark = pytest.mark.slow
-
-
-def delete_topic(live, name):
-    async def delete(admin):
-        await admin.delete_topics([name])
-        while await describe_topic(admin, name):
-            await asyncio.sleep(0.05)
-
-    administer(live, delete)
 
 
 def test_an_embedded_store_is_refused(live, tmp_path):
