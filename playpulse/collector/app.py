@@ -9,6 +9,7 @@ import orjson
 from fastapi import FastAPI, HTTPException, Request, Response
 
 from playpulse.collector.body import read_records
+from playpulse.collector.erasures import Erasures
 from playpulse.collector.outlet import Outlet
 from schemas.errors import Rejected
 from schemas.settings.collector import CollectorSettings
@@ -20,7 +21,9 @@ from streams.live.topics import Topics
 _ACCEPTED, _SKIPPED = {"status": "accepted"}, {"status": "skipped"}
 
 
-def create_app(topics: Topics, translator: Translator, limits: CollectorSettings) -> FastAPI:
+def create_app(
+    topics: Topics, translator: Translator, limits: CollectorSettings, erasures: Erasures
+) -> FastAPI:
     outlet, in_hand = Outlet(topics, limits.kafka_seconds), asyncio.Semaphore(limits.max_requests)
 
     @asynccontextmanager
@@ -38,7 +41,7 @@ def create_app(topics: Topics, translator: Translator, limits: CollectorSettings
             busy = f"{limits.max_requests} requests are in hand: try again"
             raise HTTPException(429, busy, {"Retry-After": "1"})
         async with in_hand:
-            queue = Queue(topics)
+            queue = Queue(topics, erasures.current)
             records = await read_records(request, translator.format, limits)
             verdicts = (_judge(raw, at, translator, queue) for at, raw in enumerate(records, 1))
             # A large batch must not hold up other requests, or Kafka's answers to them.
@@ -79,13 +82,13 @@ def _judge(raw: bytes, number: int, translator: Translator, queue: Queue) -> dic
     try:
         translated = translator.translate(raw)
     except Rejected as why:
-        queue.reject(raw, f"collector:{number}", why)
+        if not queue.reject(raw, f"collector:{number}", why):
+            return _SKIPPED
         return {"status": "rejected", "cause": why.cause, "reason": str(why)}
     if translated is None:
         queue.sent.skipped += 1
         return _SKIPPED
-    queue.add(*translated)
-    return _ACCEPTED
+    return _ACCEPTED if queue.add(*translated) else _SKIPPED
 
 
 def _kafka_is_down(message: str) -> HTTPException:

@@ -21,6 +21,7 @@ def collect(settings: Settings, mapping: str | None, port: int | None) -> None:
     import uvicorn
 
     from playpulse.collector.app import create_app
+    from playpulse.collector.erasures import Erasures
     from playpulse.collector.listening import listen, url_of
     from playpulse.interruption import interruption
     from playpulse.publishing import open_events
@@ -31,7 +32,7 @@ def collect(settings: Settings, mapping: str | None, port: int | None) -> None:
     translator = Translator("a request", mappings(mapping)(""))
     with listen(settings, port) as listener:
         config = uvicorn.Config(
-            create_app(open_events(settings), translator, limits),
+            create_app(open_events(settings), translator, limits, Erasures(settings)),
             log_level="warning",
             server_header=False,
             timeout_graceful_shutdown=round(limits.body_seconds + limits.kafka_seconds) + 2,

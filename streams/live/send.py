@@ -90,13 +90,14 @@ class Queue:
         self.sent.events += 1
         return True
 
-    def reject(self, raw: bytes, origin: str, why: Rejected) -> None:
-        """A worker will make it a dead letter."""
+    def reject(self, raw: bytes, origin: str, why: Rejected) -> bool:
+        """A worker will make it a dead letter. False if it was left out."""
         if self._erased is not None and self._erased.mentions(raw):
             self.sent.skipped += 1
-        else:
-            self._waiting[0].append(unreadable(raw, origin, why))
-            self.sent.count_reject(origin, why)
+            return False
+        self._waiting[0].append(unreadable(raw, origin, why))
+        self.sent.count_reject(origin, why)
+        return True
 
     def take(self) -> dict[int, list[Message]]:
         """The waiting messages, by partition."""

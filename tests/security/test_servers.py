@@ -20,7 +20,7 @@ from streams.live.topics import open_topics
 from tests.cli import ROOT, command, playpulse
 from tests.delivery.receiver import Receiver
 from tests.delivery.streaks import QUICK, STREAK, streaks
-from tests.live.checks import write_log
+from tests.live.checks import event, write_log
 from tests.security import guarded
 from tests.security.guarded import KAFKA_PASSWORD, KEY_PASSWORD, MARK, STORE_PASSWORD
 
@@ -186,15 +186,15 @@ def test_a_guarded_deployment_works_and_shows_no_secret(
         worker = live.start_worker()
         live.settings = observing
         live.wait_for(worker.ready)
-        run("send", write_log(tmp_path / "log.jsonl", [*streaks(["ann"]), b"no event"]))
+        run(
+            "send",
+            write_log(
+                tmp_path / "log.jsonl", [*streaks(["ann"]), before := event("bob"), b"no event"]
+            ),
+        )
         live.wait_for(lambda: live.query("SELECT 1 FROM deliveries WHERE status = 'delivered'"))
         assert "flowing" in run("alerts", "resume")
         assert "1 still rejected" in run("resend")
-
-        with serving(seen, "collect", "--port", 0) as line:
-            body, headers = streaks(["bob"])[0], {"X-API-Key": token}
-            answer = httpx.post(line.split()[-1], content=body, headers=headers, trust_env=False)
-            assert answer.json()["accepted"] == 1
 
         # A source on other brokers is given its own login, and never ours.
         other = f"game.{database}"
@@ -211,6 +211,13 @@ def test_a_guarded_deployment_works_and_shows_no_secret(
             seen += every_page(line.split()[-1], token)
         run("erase", "--server", "main", "--player", "bob")
         assert "bob" not in players()
+
+        with serving(seen, "collect", "--port", 0) as line:
+            body, headers = before + b"\n" + event("dee"), {"X-API-Key": token}
+            answer = httpx.post(
+                line.split()[-1], content=body, headers=headers, timeout=60, trust_env=False
+            )
+        assert [each["status"] for each in answer.json()["results"]] == ["skipped", "accepted"]
 
         seen += [worker.get(path)[1] for path in ("/metrics", "/healthz", "/readyz")]
         assert worker.stop() == 0
