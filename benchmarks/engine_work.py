@@ -1,8 +1,11 @@
 """All that a worker asks of its engine, with neither Kafka nor ClickHouse."""
 
+import gc
+import os
 from collections.abc import Iterable
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
+from pathlib import Path
 
 from processors.engine import Engine
 from schemas.event_parser import parse_event
@@ -59,3 +62,8 @@ class Host:
 def fresh_process() -> ProcessPoolExecutor:
     """With a heap and a garbage collector of its own."""
     return ProcessPoolExecutor(1, get_context("spawn"))
+
+
+def resident() -> int:
+    gc.collect()
+    return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE")

@@ -2,8 +2,8 @@
 
 import os
 from collections.abc import Iterator
-from datetime import datetime
-from itertools import groupby
+from datetime import date, datetime, timedelta
+from itertools import groupby, repeat
 from pathlib import Path
 
 import click
@@ -36,7 +36,13 @@ def millis(text: str) -> int:
 
 
 def by_day(log: Path) -> Iterator[list[bytes]]:
-    """A simulated log's lines, each of which begins with its date."""
+    """A simulated log's lines for each day of its scenario, and then empty days without end."""
+    today = Scenario().start.date()
     with log.open("rb") as file:
-        for _, lines in groupby(file, key=lambda line: line[: len('{"ts":"2026-01-05')]):
+        # Each line begins like {"ts":"2026-01-05.
+        for text, lines in groupby(file, key=lambda line: line[7:17]):
+            day = date.fromisoformat(text.decode())
+            yield from repeat([], (day - today).days)
             yield list(lines)
+            today = day + timedelta(days=1)
+    yield from repeat([])

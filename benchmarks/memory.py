@@ -10,31 +10,31 @@ shared among the copies, and so are counted once.
 For the long run, the same players play the same four weeks again and again, with new event ids.
 """
 
-import gc
-import os
 import subprocess
 import sys
 import tempfile
+from collections import deque
+from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
+from statistics import fmean
 from typing import NamedTuple
 
 import click
 import msgspec
 import orjson
 
-from benchmarks.engine_work import Host, fresh_process
+from benchmarks.engine_work import Host, fresh_process, resident
 from benchmarks.live import compile_kernels
-from benchmarks.logs import DAYS, PLAYERS, by_day, millis, simulated
+from benchmarks.logs import DAYS, PLAYERS, by_day, simulated
+from benchmarks.long_run import LAP_DAYS, LAP_PLAYERS, show_long_run
 from benchmarks.targets import markdown, verdict
 from processors.engine import Engine
-from schemas.time import DAY, to_text
 
 MILLION = 1_000_000
+GAME_DAYS = 10 * DAYS
 ACTIVE_SHARE = 0.05
 TARGET_BYTES = 4_096
-LAP_DAYS, LAP_PLAYERS = 28, 200
-FLAT = 0.02
-"""The most that memory and the checkpoint may grow over the second half of the long run."""
 
 SORT = """
 import re, sys
@@ -51,26 +51,21 @@ class Census(NamedTuple):
     active: int
 
 
-def resident() -> int:
-    gc.collect()
-    return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE")
-
-
-def censuses(log: Path) -> list[Census]:
+def censuses(log: Path) -> Iterator[Census]:
     """At the end of each day."""
-    known, days = set(), []
-    for lines in by_day(log):
+    known = set()
+    for lines in islice(by_day(log), GAME_DAYS):
         known |= (active := {orjson.loads(line)["player"] for line in lines})
-        days.append(Census(len(known), len(active)))
-    return days
+        yield Census(len(known), len(active))
 
 
-def typical_day(days: list[Census]) -> int:
-    """The first whose active share, and that of the week up to it, are both about the target's."""
-    shares = [day.active / day.players for day in days]
-    for day in range(6, len(days)):
-        if sum(shares[day - 6 : day + 1]) / 7 <= ACTIVE_SHARE <= shares[day]:
-            return day
+def typical_day(log: Path) -> tuple[int, Census]:
+    """The first with at least the target's active share, in a week that averages no more."""
+    week = deque([1.0] * 7, maxlen=7)
+    for day, count in enumerate(censuses(log)):
+        week.append(count.active / max(count.players, 1))
+        if fmean(week) <= ACTIVE_SHARE <= week[-1]:
+            return day, count
     raise click.ClickException(f"the active share never falls to {ACTIVE_SHARE:.0%}")
 
 
@@ -99,9 +94,9 @@ def bytes_of_a_copy(checkpoint: bytes, last_day: list[bytes], copies: int) -> fl
 
 
 def show_players(players: int, restored: int) -> None:
-    logs = [simulated(players // 10, 10 * DAYS), simulated(players, 10 * DAYS)]
-    day = typical_day(large := censuses(logs[1]))
-    counts, rows, held = [censuses(logs[0])[day], large[day]], [], []
+    logs = [simulated(players // 10, GAME_DAYS), simulated(players, GAME_DAYS)]
+    day, large = typical_day(logs[1])
+    counts, rows, held = [next(islice(censuses(logs[0]), day, None)), large], [], []
     copies = max(round(restored / counts[1].players), 1)
     for log, count in zip(logs, counts, strict=True):
         checkpoint, last_day = eve_of(log, day)
@@ -118,37 +113,6 @@ def show_players(players: int, restored: int) -> None:
         f"{fixed / 1e6:.1f} MB, and {further:,.0f} bytes a player. By calculation a million take "
         f"{each:,.0f} bytes each, against {TARGET_BYTES:,}: {verdict(each <= TARGET_BYTES)}.",
         ["Players", "Active that day", "Resident bytes each, models included", "In a checkpoint"],
-        rows,
-    )
-
-
-def show_long_run(laps: int) -> None:
-    with simulated(LAP_PLAYERS, LAP_DAYS).open("rb") as file:
-        events = [(millis(event["ts"]), event) for event in map(orjson.loads, file)]
-
-    def again(ts: int, event: dict, lap: int) -> bytes:
-        fresh = {"ts": to_text(ts + lap * LAP_DAYS * DAY), "id": f"{event['id']}-{lap}"}
-        # Standing parties keep their ids, but those of strangers' groups never return.
-        if event.get("group", "").startswith("g"):
-            fresh["group"] = f"{event['group']}-{lap}"
-        return orjson.dumps(event | fresh)
-
-    host, sizes, rows = Host(), {}, []
-    host.saved = {}
-    for lap in range(1, laps + 1):
-        host.feed(again(ts, event, lap) for ts, event in events)
-        if lap in (1, laps // 4, laps // 2, 3 * laps // 4, laps):
-            host.save()
-            sizes[lap] = resident(), sum(len(key) + len(value) for key, value in host.saved.items())
-            megabytes = [f"{size / 1e6:,.2f}" for size in sizes[lap]]
-            rows.append([f"{lap * LAP_DAYS:,}", f"{host.events:,}", *megabytes])
-            click.echo(f"Day {rows[-1][0]}: {megabytes[0]} MB resident")
-    growth = [end / middle - 1 for middle, end in zip(sizes[laps // 2], sizes[laps], strict=True)]
-    markdown(
-        f"Simulated, {len({event['player'] for _, event in events})} players. Over the second "
-        f"half the process grew by {growth[0]:.1%} and the checkpoint by {growth[1]:.1%}, where "
-        f"{FLAT:.0%} is allowed: {verdict(max(growth) <= FLAT)}.",
-        ["Day", "Events", "Resident MB", "Checkpoint's MB"],
         rows,
     )
 

@@ -17,7 +17,7 @@ from benchmarks import live
 from benchmarks.cores import MEASURED, pinned, pinned_servers
 from benchmarks.logs import millis
 from schemas.time import MINUTE
-from scripts.deployment import Deployment
+from scripts.deployment import Deployment, WorkerProcess
 from streams.live.producer import new_producer
 from streams.live.records import Message
 from streams.live.send import ROUND_RECORDS, publish
@@ -26,7 +26,6 @@ WARM_UP_SECONDS = 3
 LINGER_SECONDS = 0.005
 LAST_BATCH_SECONDS = 0.1
 """The wait after the last batch is no pause."""
-CHECKPOINTS = "playpulse_checkpoints_total"
 
 
 class Observed(NamedTuple):
@@ -81,18 +80,19 @@ def _observe(
             worker = deployed.start_worker(fault=probe)
         deployed.wait_for(worker.ready)
 
-        def await_all() -> None:
-            deployed.wait_for(lambda: worker.metric("playpulse_records_total") >= len(lines), 3600)
+        stream, before, saved = _Stream(deployed, lines, rate), _saved(worker), []
 
-        stream, before = _Stream(deployed, lines, rate), worker.metric(CHECKPOINTS)
+        def await_all() -> None:
+            saved.extend(now - then for now, then in zip(_saved(worker), before, strict=True))
+            deployed.wait_for(lambda: worker.metric("playpulse_records_total") >= len(lines), 3600)
+            # The last batch's alerts commit after its records are counted.
+            time.sleep(2)
+            published = worker.metric("playpulse_alerts_total", outcome="published")
+            deployed.wait_for(lambda: len(stream.alerts) >= published)
+
         asyncio.run(stream.run(key, partition, await_all))
-        checkpoints = round(worker.metric(CHECKPOINTS) - before)
-        stored = worker.metric("playpulse_checkpoint_bytes_total")
-        published = worker.metric("playpulse_alerts_total", outcome="published")
         worker.stop()
         notes = [tuple(map(float, line.split())) for line in probed]
-    if len(stream.alerts) < published:
-        raise RuntimeError(f"of {published:.0f} alerts, {len(stream.alerts)} were seen")
 
     steady, end = stream.began + WARM_UP_SECONDS, stream.began + len(lines) / rate
     delays = []
@@ -104,7 +104,7 @@ def _observe(
     pauses = [spent for at, spent in notes if steady <= at and at < end - LAST_BATCH_SECONDS]
     if not pauses:
         raise RuntimeError("the probe saw no batch")
-    return Observed(rate, end - steady, delays, pauses, checkpoints, round(stored), stream.behind)
+    return Observed(rate, end - steady, delays, pauses, *saved, stream.behind)
 
 
 class _Stream:
@@ -124,7 +124,6 @@ class _Stream:
             listening = asyncio.create_task(self._listen(consumer))
             await self._send(key, partition)
             await asyncio.to_thread(await_all)
-            await asyncio.sleep(2)
             listening.cancel()
 
     async def _listen(self, consumer: AIOKafkaConsumer) -> None:
@@ -144,6 +143,11 @@ class _Stream:
                 messages = [Message(key, line) for line in due]
                 await publish(producer, self._topics.events, {partition: messages})
                 sent += len(due)
+
+
+def _saved(worker: WorkerProcess) -> list[int]:
+    names = "playpulse_checkpoints_total", "playpulse_checkpoint_bytes_total"
+    return [round(worker.metric(name)) for name in names]
 
 
 def _time_of(line: bytes) -> int:
