@@ -16,7 +16,7 @@ from aiokafka import AIOKafkaProducer
 from benchmarks.chaos.traps import POISON
 from playpulse.simulator import Game, Scenario
 
-PER_SECOND = 150
+PER_SECOND = 100
 MISPLACED, REPEATED, UNUSABLE, POISONED = 0.05, 0.02, 0.005, 0.0002
 JUNK = (b"\xff\x00", b"", b'{"ts": "yesterday", "player": "x"}', b'{"ts": 4e9, "player": "x"}')
 

@@ -32,7 +32,8 @@ CANNOT_SAVE = """
 from processors.engine import Engine
 take_changes = Engine.take_changes
 def failing(self):
-    if any("unsavable" in name for name in (changes := take_changes(self))):
+    changes = take_changes(self)
+    if any("unsavable" in name for name in changes):
         raise RuntimeError("no fault of Kafka's")
     return changes
 Engine.take_changes = failing
