@@ -2,7 +2,7 @@
 
 import gc
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
@@ -16,12 +16,12 @@ SAVE_EVERY = 25_000
 
 
 class Nowhere:
-    """A connection that drops its statements, so that a store only encodes its rows."""
+    """A connection that drops all that it is given, so that a store only encodes its rows."""
 
     name = "nowhere"
 
-    def execute(self, *statement: object) -> None:
-        pass
+    def __getattr__(self, method: str) -> Callable[..., None]:
+        return lambda *arguments: None
 
 
 class Host:
