@@ -1,6 +1,6 @@
 """What tells one log from another, whatever it is named and however it is packed."""
 
-from operator import attrgetter
+from itertools import islice
 
 import msgspec
 from xxhash import xxh3_64_intdigest as digest
@@ -8,22 +8,9 @@ from xxhash import xxh3_64_intdigest as digest
 from schemas.errors import Rejected
 from schemas.event import Event
 from schemas.event_parser import parse_event
+from streams.records import Columns, Record
 
 OPENING_EVENTS = 8
-
-
-class Record(msgspec.Struct, array_like=True, gc=False, omit_defaults=True):
-    ts: int
-    """Its time or, if it has none that can be read, that of the record before it."""
-    log: int
-    line: int
-    payload: bytes
-    raw: bytes | None = None
-    fault: tuple[str, str] | None = None
-    """The cause and the detail, if the reader could make no payload of it."""
-
-
-_by_line, _payload = attrgetter("line"), attrgetter("payload")
 
 
 class LastRecord(msgspec.Struct):
@@ -54,24 +41,25 @@ class Content(msgspec.Struct):
     opening: list[int] = []
     """Hashes of the first events. A reject or an event with an id is 0, as neither counts twice."""
 
-    def add(self, records: list[Record]) -> None:
-        first, last = min(records, key=_by_line), max(records, key=_by_line)
+    def add(self, columns: Columns) -> None:
+        lines, payloads = columns.lines, columns.payloads
+        first, last = (columns.record(lines.index(line)) for line in (min(lines), max(lines)))
         self.first = self.first or digest(first.raw or first.payload)
         if last.line >= self.last_line:
             raw = last.raw or last.payload
             self.last_line = last.line
             self.last = LastRecord(
-                len(raw), digest(raw), digest(last.payload), _event(last) is not None
+                len(raw), digest(raw), digest(last.payload), _event(last.payload) is not None
             )
-        for record in records:
-            if len(self.opening) == OPENING_EVENTS:
-                break
-            if record.payload:
-                event = _event(record)
-                self.opening.append(0 if event is None or event.id else digest(record.payload))
-        raws = [record.raw or record.payload for record in records]
-        self.received = sum(map(digest, raws), self.received) % 2**64
-        self.mapped = sum(map(digest, map(_payload, records)), self.mapped) % 2**64
+        for payload in islice(filter(None, payloads), OPENING_EVENTS - len(self.opening)):
+            event = _event(payload)
+            self.opening.append(0 if event is None or event.id else digest(payload))
+        mapped = received = sum(map(digest, payloads))
+        if any(columns.raws):
+            pairs = zip(columns.raws, payloads, strict=True)
+            received = sum([digest(raw or payload) for raw, payload in pairs])
+        self.received = (self.received + received) % 2**64
+        self.mapped = (self.mapped + mapped) % 2**64
 
     def without_last(self) -> tuple[int, int]:
         """`received` and `mapped`, were the last record not there."""
@@ -80,8 +68,8 @@ class Content(msgspec.Struct):
         ) % 2**64
 
 
-def _event(record: Record) -> Event | None:
+def _event(payload: bytes) -> Event | None:
     try:
-        return parse_event(record.payload)
+        return parse_event(payload)
     except Rejected:
         return None

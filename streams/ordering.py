@@ -1,26 +1,25 @@
 """Putting the records of several logs in time order, stably and in bounded memory."""
 
-import heapq
-import itertools
 import os
 import tempfile
+from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from operator import attrgetter
 from typing import Self
 
 import msgspec
 
 from schemas.errors import PlaypulseError
-from schemas.event_parser import time_of
 from streams.content import Content
-from streams.content import Record as Record
-from streams.logs.entries import Chunk, Log
+from streams.logs.entries import Log
 from streams.logs.partitions import partition_of
+from streams.records import Columns
+from streams.records import Record as Record
 
 SORT_BYTES = 24 << 20
 BLOCK_BYTES = 128 << 10
-RECORD_OVERHEAD = 200
 MERGE_WIDTH = 64
 
 
@@ -28,7 +27,7 @@ Run = list[tuple[int, int]]
 """The offsets and sizes of blocks whose records are in order."""
 
 _by_time = attrgetter("ts")
-_decode_block = msgspec.msgpack.Decoder(list[Record]).decode
+_decode_block = msgspec.msgpack.Decoder(Columns).decode
 
 
 @dataclass
@@ -51,19 +50,6 @@ class SpooledLog:
         return f"{self.digest}{self.content.mapped:016x}"
 
 
-def to_records(chunk: Chunk, log: int, ts: int = 0) -> list[Record]:
-    records = [
-        Record(ts := time_of(entry.payload) or ts, log, entry.line, entry.payload, entry.raw)
-        for entry in chunk.entries
-    ]
-    if chunk.unreadable:
-        records += [
-            Record(ts, log, bad.line, b"", bad.raw, (bad.cause, bad.detail))
-            for bad in chunk.unreadable
-        ]
-    return records
-
-
 class Spool:
     """Holds logs in a temporary file. A log that can't be read fails before any record is used."""
 
@@ -77,36 +63,37 @@ class Spool:
         held: list[Record] = []
         size = last = newest = 0
 
-        def spill() -> None:
-            nonlocal size, newest
-            if not self.as_logged:
-                held.sort(key=_by_time)
+        def keep(ordered: Columns) -> None:
+            nonlocal newest
             # A log that is in order already stays one run, and needs no merging.
-            if not spooled.runs or (held[0].ts < newest and not self.as_logged):
+            if not spooled.runs or (ordered.times[0] < newest and not self.as_logged):
                 spooled.runs.append([])
-            spooled.runs[-1] += self._write(held, size // len(held))
-            newest, size = held[-1].ts, 0
-            held.clear()
+            spooled.runs[-1] += self._write([ordered])
+            newest = ordered.times[-1]
 
         for chunk in log.chunks():
             spooled.skipped += chunk.skipped
-            records = to_records(chunk, len(self.logs), last)
-            filtered = [Record(0, 0, entry.line, b"", entry.raw) for entry in chunk.filtered]
-            if records or filtered:
-                spooled.content.add(records + filtered)
-            if filtered:
-                spooled.aside += self._write(filtered, 1024)
-            if records:
-                spooled.records += len(records)
-                last = records[-1].ts
-                held += records
-                size += sum([len(r.payload) + len(r.raw or b"") + RECORD_OVERHEAD for r in records])
+            columns = Columns.timed(chunk, len(self.logs), last)
+            if filtered := [Record(0, 0, entry.line, b"", entry.raw) for entry in chunk.filtered]:
+                spooled.content.add(Columns.of(columns.records() + filtered))
+                spooled.aside += self._write([Columns.of(filtered)])
+            elif columns.times:
+                spooled.content.add(columns)
+            if times := columns.times:
+                spooled.records += len(times)
+                last = times[-1]
+                if self.as_logged or (not held and times[0] >= newest and times == sorted(times)):
+                    keep(columns)
+                else:
+                    held += columns.records()
+                    size += columns.size()
             if size >= SORT_BYTES:
-                spill()
+                keep(Columns.of(sorted(held, key=_by_time)))
+                held, size = [], 0
             if progress is not None:
                 progress(chunk.progress)
         if held:
-            spill()
+            keep(Columns.of(sorted(held, key=_by_time)))
         self.logs.append(spooled)
         return spooled
 
@@ -114,31 +101,31 @@ class Spool:
         """The records of these logs, or of all. Equal times keep the order of logs and lines."""
         runs = [run for log in (self.logs if logs is None else logs) for run in log.runs]
         if self.as_logged:
-            return itertools.chain.from_iterable(map(self._read, runs))
+            return chain.from_iterable(self._blocks(chain(*runs)))
         while len(runs) > MERGE_WIDTH:
             groups = [runs[at : at + MERGE_WIDTH] for at in range(0, len(runs), MERGE_WIDTH)]
-            runs = [self._write(self._merge(group), 1024) for group in groups]
-        return self._merge(runs)
+            runs = [self._write(map(Columns.of, self._merge(group))) for group in groups]
+        return chain.from_iterable(self._merge(runs))
 
     def content_until(self, log: SpooledLog, line: int) -> Content:
         """What the log's content was when it ended at this line."""
         content = Content()
-        for block in self._blocks(itertools.chain(log.aside, *log.runs)):
+        for block in self._blocks(chain(log.aside, *log.runs)):
             if early := [record for record in block if record.line <= line]:
-                content.add(early)
+                content.add(Columns.of(early))
         return content
 
     def record_at(self, log: SpooledLog, line: int) -> Record | None:
-        records = self._read([*log.aside, *itertools.chain(*log.runs)])
+        records = chain.from_iterable(self._blocks(chain(log.aside, *log.runs)))
         return next((record for record in records if record.line == line), None)
 
     def after(self, log: SpooledLog, line: int) -> SpooledLog:
         """The log without its records up to this line."""
-        runs = [
-            self._write((r for r in self._read(run) if r.line > line), 1024) for run in log.runs
-        ]
-        records = sum(len(block) for run in runs for block in self._blocks(run))
-        return replace(log, runs=runs, records=records)
+        runs = []
+        for run in log.runs:
+            later = ([r for r in block if r.line > line] for block in self._blocks(run))
+            runs.append(self._write(map(Columns.of, filter(None, later))))
+        return replace(log, runs=runs, records=sum(map(len, self._blocks(chain(*runs)))))
 
     def __enter__(self) -> Self:
         return self
@@ -146,16 +133,38 @@ class Spool:
     def __exit__(self, *_: object) -> None:
         self._file.close()
 
-    def _merge(self, runs: list[Run]) -> Iterator[Record]:
-        if len(runs) == 1:
-            return self._read(runs[0])
-        return heapq.merge(*map(self._read, runs), key=_by_time)
+    def _merge(self, runs: list[Run]) -> Iterator[list[Record]]:
+        """Each step takes the block that ends first, and what goes before its end in the others."""
+        heads = [(block, run) for run in map(self._blocks, runs) if (block := next(run, None))]
+        while len(heads) > 1:
+            end, first = min((block[-1].ts, place) for place, (block, _) in enumerate(heads))
+            taken: list[Record] = []
+            for place, (block, _) in enumerate(heads):
+                # A later run's records of that very time wait, as this run may have more of them.
+                if block[0].ts < (bound := end + (place <= first)):
+                    count = bisect_left(block, bound, key=_by_time)
+                    taken += block[:count]
+                    del block[:count]
+            yield sorted(taken, key=_by_time)
+            block, run = heads[first]
+            block += next(run, ())
+            if not block:
+                del heads[first]
+        for block, run in heads:
+            yield block
+            yield from run
 
-    def _write(self, records: Iterable[Record], record_bytes: int) -> Run:
-        run, remaining = [], iter(records)
+    def _write(self, parts: Iterable[Columns]) -> Run:
+        run = []
         try:
-            while block := list(itertools.islice(remaining, BLOCK_BYTES // record_bytes + 1)):
-                run.append((self._file.tell(), self._file.write(msgspec.msgpack.encode(block))))
+            # A forked process may have written to it.
+            self._file.seek(0, os.SEEK_END)
+            for columns in parts:
+                count = len(columns.times)
+                step = count // (columns.size() // BLOCK_BYTES + 1) + 1
+                for start in range(0, count, step):
+                    block = msgspec.msgpack.encode(columns.part(start, start + step))
+                    run.append((self._file.tell(), self._file.write(block)))
             self._file.flush()
         except OSError as error:
             raise PlaypulseError(
@@ -164,8 +173,6 @@ class Spool:
             ) from None
         return run
 
-    def _read(self, run: Run) -> Iterator[Record]:
-        return itertools.chain.from_iterable(self._blocks(run))
-
     def _blocks(self, places: Iterable[tuple[int, int]]) -> Iterator[list[Record]]:
-        return (_decode_block(os.pread(self._file.fileno(), size, at)) for at, size in places)
+        for at, size in places:
+            yield _decode_block(os.pread(self._file.fileno(), size, at)).records()

@@ -1,0 +1,74 @@
+"""A log's records with their times: singly for use, and by columns for keeping."""
+
+from typing import Self
+
+import msgspec
+
+from schemas.event_parser import time_of
+from streams.logs.entries import Chunk
+
+RECORD_OVERHEAD = 200
+
+Fault = tuple[str, str]
+
+
+class Record(msgspec.Struct, gc=False):
+    ts: int
+    """Its time or, if it has none that can be read, that of the record before it."""
+    log: int
+    line: int
+    payload: bytes
+    raw: bytes | None = None
+    fault: Fault | None = None
+    """The cause and the detail, if the reader could make no payload of it."""
+
+
+class Columns(msgspec.Struct, array_like=True):
+    """One record or more, as a list for each field, which is cheaper than an object for each."""
+
+    times: list[int]
+    logs: list[int]
+    lines: list[int]
+    payloads: list[bytes]
+    raws: list[bytes | None]
+    faults: list[Fault | None]
+
+    @classmethod
+    def of(cls, records: list[Record]) -> Self:
+        return cls(*map(list, zip(*map(msgspec.structs.astuple, records), strict=True)))
+
+    @classmethod
+    def timed(cls, chunk: Chunk, log: int, ts: int) -> Self:
+        """The chunk's entries and then its unreadable records. `ts` is of the record before."""
+        entries, unreadable = chunk.entries, chunk.unreadable
+        payloads = [entry.payload for entry in entries]
+        times = [ts := own or ts for own in map(time_of, payloads)]
+        faults: list[Fault | None] = [None] * len(entries)
+        columns = cls(
+            times + [ts] * len(unreadable),
+            [log] * (len(entries) + len(unreadable)),
+            [entry.line for entry in entries],
+            payloads,
+            [entry.raw for entry in entries],
+            faults,
+        )
+        for bad in unreadable:
+            columns.lines.append(bad.line)
+            columns.payloads.append(b"")
+            columns.raws.append(bad.raw)
+            columns.faults.append((bad.cause, bad.detail))
+        return columns
+
+    def records(self) -> list[Record]:
+        return list(map(Record, *msgspec.structs.astuple(self)))
+
+    def record(self, place: int) -> Record:
+        return Record(*[column[place] for column in msgspec.structs.astuple(self)])
+
+    def part(self, start: int, stop: int) -> Self:
+        return type(self)(*[column[start:stop] for column in msgspec.structs.astuple(self)])
+
+    def size(self) -> int:
+        """About how many bytes the records take in memory."""
+        raws = sum(map(len, filter(None, self.raws)))
+        return sum(map(len, self.payloads)) + raws + RECORD_OVERHEAD * len(self.times)
