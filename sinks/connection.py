@@ -6,8 +6,6 @@ from typing import Any, NamedTuple, Protocol
 from schemas.errors import PlaypulseError
 
 SESSION_SETTINGS: dict[str, int | str] = {
-    # Without this, a time in milliseconds is read as seconds and becomes the year 9999.
-    "input_format_read_datetime_number_as_raw_value": 1,
     "precise_float_parsing": 1,
     "max_partitions_per_insert_block": 0,
     "async_insert": 0,
@@ -47,6 +45,9 @@ class Connection(Protocol):
     """How messages refer to the store. It holds no password."""
 
     def execute(self, statement: str) -> None: ...
+
+    def insert(self, table: str, block: bytes) -> None:
+        """Store a block in the Native format."""
 
     def select(self, query: str) -> Result: ...
 

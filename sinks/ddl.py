@@ -1,12 +1,13 @@
 """ClickHouse definitions, derived from the declared tables and views."""
 
 from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
 from msgspec import NODEFAULT, inspect
 
-from schemas.fields import bare, declared_fields
-from schemas.table import Table
+from schemas.fields import Declared, bare, declared_fields
+from schemas.table import Row, Table
 from schemas.tables import all_tables
 from schemas.views import all_views
 
@@ -26,7 +27,7 @@ class Column(NamedTuple):
     default: str | None
     meaning: str
     base64: bool
-    """Bytes travel in JSON, and so are stored, as base64. The table's view decodes them."""
+    """Bytes are stored as base64. The table's view decodes them."""
 
 
 def data_table(table: Table) -> str:
@@ -34,12 +35,19 @@ def data_table(table: Table) -> str:
     return f"{table.name}_data"
 
 
-def columns(table: Table) -> Iterator[Column]:
-    for field in declared_fields(table.row):
-        # A row leaves out the fields that have their default.
-        default = repr(field.default) if field.default and field.default is not NODEFAULT else None
-        is_bytes = isinstance(bare(field.type), inspect.BytesType)
-        yield Column(field.name, column_type(field.type), default, field.meaning, is_bytes)
+def columns(table: Table) -> tuple[Column, ...]:
+    return row_columns(table.row)
+
+
+@cache
+def row_columns(row: type[Row]) -> tuple[Column, ...]:
+    return tuple(map(_column, declared_fields(row)))
+
+
+def _column(field: Declared) -> Column:
+    default = repr(field.default) if field.default and field.default is not NODEFAULT else None
+    is_bytes = isinstance(bare(field.type), inspect.BytesType)
+    return Column(field.name, column_type(field.type), default, field.meaning, is_bytes)
 
 
 def column_type(kind: inspect.Type) -> str:

@@ -62,6 +62,14 @@ class Embedded:
     def execute(self, statement: str) -> None:
         self._run(statement)
 
+    def insert(self, table: str, block: bytes) -> None:
+        try:
+            with self._chdb.send_insert(f"INSERT INTO {table}", "Native") as inserting:
+                inserting.append(block)
+                inserting.finish()
+        except RuntimeError as error:
+            raise StoreError(str(error.__cause__ or error)) from None
+
     def select(self, query: str) -> Result:
         output = self._run(query)
         if not output:

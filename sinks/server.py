@@ -5,7 +5,7 @@ import math
 import os
 from datetime import UTC, date, datetime
 from decimal import Decimal
-from typing import Any
+from typing import Any, Self
 from urllib.parse import urlsplit
 
 from clickhouse_driver import Client, errors
@@ -20,6 +20,20 @@ logging.getLogger("clickhouse_driver").setLevel(logging.CRITICAL)
 # The second is ClickHouse's REQUIRED_PASSWORD, its answer to a wrong one for the default user.
 _WRONG_LOGIN = (516, 194)
 _TIMEOUTS = {"connect_timeout": 5, "send_receive_timeout": 120}
+
+
+class _WithData(str):
+    """A statement that is followed by bytes. The driver takes only text, and encodes it."""
+
+    data: bytes
+
+    def __new__(cls, statement: str, data: bytes) -> Self:
+        self = super().__new__(cls, statement)
+        self.data = data
+        return self
+
+    def encode(self, encoding: str = "utf-8", errors: str = "strict") -> bytes:
+        return super().encode(encoding, errors) + self.data
 
 
 class Server:
@@ -65,6 +79,9 @@ class Server:
 
     def execute(self, statement: str) -> None:
         self._run(self._client, statement)
+
+    def insert(self, table: str, block: bytes) -> None:
+        self._run(self._client, _WithData(f"INSERT INTO {table} FORMAT Native\n", block))
 
     def select(self, query: str) -> Result:
         rows, columns = self._run(self._client, query)

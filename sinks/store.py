@@ -4,9 +4,6 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
 
-import msgspec
-from clickhouse_driver.util.escape import escape_params
-
 from schemas.erasure import Erasure
 from schemas.errors import PlaypulseError, SettingsError
 from schemas.table import TABLES, Row
@@ -15,15 +12,20 @@ from sinks.ddl import data_table
 from sinks.erasure import erase
 from sinks.location import is_server
 from sinks.migrations import migrate
+from sinks.native import Block
 
 Rows = Mapping[type[Row], Sequence[Row]]
-
-encode_lines = msgspec.json.Encoder().encode_lines
 
 _CREATE_NOTES = """
 CREATE TABLE IF NOT EXISTS store_notes (name String, value String, version UInt64)
 ENGINE = ReplacingMergeTree(version) ORDER BY name
 """
+
+
+class _Note(Row):
+    name: str
+    value: str
+    version: int
 
 
 def open_store(location: str, *, create: bool = True) -> "Store":
@@ -70,11 +72,19 @@ class Store:
         """Store rows, then carry out any erasures among them. A repeat changes nothing."""
         for kind, batch in rows.items():
             if batch and kind is not Erasure:
-                self.insert_lines(data_table(TABLES[kind]), encode_lines(batch))
+                self.insert_into(data_table(TABLES[kind]), kind, batch)
         if erasures := [row for row in rows.get(Erasure, ()) if isinstance(row, Erasure)]:
             erase(self, erasures)
 
-    def insert_lines(self, table: str, lines: bytes | bytearray) -> None:
+    def insert_into(self, table: str, kind: type[Row], rows: Sequence[Row]) -> None:
+        block = Block(kind)
+        block.extend(rows)
+        self.insert_block(table, block.encode())
+
+    def insert_block(self, table: str, block: bytes) -> None:
+        self._connection.insert(table, block)
+
+    def insert_lines(self, table: str, lines: bytes) -> None:
         self._connection.execute(f"INSERT INTO {table} FORMAT JSONEachRow\n{lines.decode()}")
 
     def read_only(self, max_seconds: int = 0) -> Self:
@@ -88,8 +98,7 @@ class Store:
 
     def note(self, name: str, value: str) -> None:
         ((version,),) = self.query("SELECT max(version) + 1 FROM store_notes").rows
-        note = {"name": name, "value": value, "version": version}
-        self.insert_lines("store_notes", encode_lines([note]))
+        self.insert_into("store_notes", _Note, [_Note(name, value, version)])
 
     def claim(self, writer: str, *, replace: bool = False) -> None:
         """Become the store's one writer: row versions from two sources can't be compared."""
@@ -125,4 +134,12 @@ class Store:
 
 
 def _bind(sql: str, params: Mapping[str, Any] | None) -> str:
-    return sql % escape_params(params, None) if params else sql
+    if not params:
+        return sql
+    if all(type(value) is int for value in params.values()):
+        return sql % params
+    # The driver is slow to import, and a replay into a folder can do without it.
+    from clickhouse_driver.util.escape import escape_params
+
+    escaped: dict[str, Any] = escape_params(params, None)
+    return sql % escaped

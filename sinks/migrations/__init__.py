@@ -34,12 +34,11 @@ def migrate(store: "Store") -> None:
             f"the store {store.name} was written by a newer release (migration {unknown[-1]}): "
             "upgrade playpulse"
         )
-    for name, statements in migrations.items():
-        if name not in applied:
-            for statement in statements:
+    if pending := [name for name in migrations if name not in applied]:
+        for name in pending:
+            for statement in migrations[name]:
                 store.execute(statement)
-            applied.append(name)
-            store.note("migrations", " ".join(applied))
+        store.note("migrations", " ".join(applied + pending))
 
     views = list(create_views())
     if notes.get("views") != (digest := xxh3_64_hexdigest("".join(views).encode())):

@@ -8,8 +8,10 @@ import msgspec
 from processors.engine import Engine
 from schemas.errors import PlaypulseError
 from schemas.settings import Analysis
-from sinks.store import Store, encode_lines
+from schemas.table import Row
+from sinks.store import Store
 from streams.content import Content
+from streams.live.failures import Failure
 
 FORMAT = 1
 RECORDS_PER_INSERT = 20_000
@@ -26,6 +28,8 @@ class Unfinished(msgspec.Struct):
     position: int = 0
     rejected: dict[str, int] = {}
     """How many records so far, by the key of their log."""
+    failures: list[Failure] = []
+    """What made the engine raise, and is to be left out. An offset is a position in the run."""
 
 
 class Progress(msgspec.Struct):
@@ -34,6 +38,12 @@ class Progress(msgspec.Struct):
     """State records of a later generation are left from a checkpoint that never completed."""
     finished: list[Content] = []
     unfinished: Unfinished | None = None
+
+
+class _StateRecord(Row):
+    key: str
+    generation: int
+    value: bytes
 
 
 class Checkpoint:
@@ -69,11 +79,11 @@ class Checkpoint:
         """Save what changed, with the progress. The engine's rows must be stored already."""
         self.progress.generation += 1
         changes = (
-            {"key": key, "generation": self.progress.generation, "value": value or b""}
+            _StateRecord(key, self.progress.generation, value or b"")
             for key, value in engine.take_changes().items()
         )
         while batch := list(itertools.islice(changes, RECORDS_PER_INSERT)):
-            self._store.insert_lines("replay_state", encode_lines(batch))
+            self._store.insert_into("replay_state", _StateRecord, batch)
         self.commit()
 
     def commit(self) -> None:
