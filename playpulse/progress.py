@@ -1,14 +1,17 @@
 """A progress bar on standard error, shown only on a terminal."""
 
+import os
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
+from playpulse.second_core import run_beside
 from streams.logs import open_logs
 from streams.logs.period import ALWAYS, Period
-from streams.ordering import Spool
+from streams.ordering import Spool, SpooledLog
 
 
 @contextmanager
@@ -30,11 +33,23 @@ def progress_bar(label: str) -> Iterator[Callable[[float | None], None]]:
 
 @contextmanager
 def spooled(
-    files: Sequence[str], mapping: str | None, as_logged: bool, period: Period = ALWAYS
+    files: Sequence[str],
+    mapping: str | None,
+    as_logged: bool,
+    period: Period = ALWAYS,
+    meanwhile: Sequence[Callable[[], object]] = (),
 ) -> Iterator[Spool]:
-    """Read the logs that a command was given."""
-    with Spool(as_logged=as_logged) as spool:
+    """Read the logs that a command was given. Any of `meanwhile` may be done on the way."""
+
+    def read() -> list[SpooledLog]:
         for log in open_logs(files, mapping, period):
             with progress_bar(f"Reading {log.name}") as report:
                 spool.add(log, report)
+        return spool.logs
+
+    with Spool(as_logged=as_logged) as spool:
+        if meanwhile and sys.platform == "linux" and all(map(os.path.isfile, files)):
+            spool.logs = run_beside(read, meanwhile)
+        else:
+            read()
         yield spool

@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+import gc
+from contextlib import ExitStack
+from functools import cache, partial
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 import click
@@ -42,19 +46,26 @@ def replay(
     from playpulse.progress import progress_bar, spooled
     from sinks.location import same_store
     from sinks.store import open_store
-    from streams.replay import run
 
     if not dry_run and any(same_store(file, settings.store) for file in files):
         raise SettingsError("a store cannot be replayed into itself: give --store another")
-    with spooled(files, mapping, as_logged, period) as spool, progress_bar("Replaying") as report:
+    with ExitStack() as stack:
+        store = cache(lambda: stack.enter_context(open_store(settings.store)))
+        load = partial(import_module, "streams.replay.run")
+        chores = (load,) if dry_run else (load, store)
+        spool = stack.enter_context(spooled(files, mapping, as_logged, period, chores))
+        from streams.replay import run
+
+        # What was imported lasts, so no collection need go through it, not even that at exit.
+        gc.freeze()
+        report = stack.enter_context(progress_bar("Replaying"))
         if dry_run:
             summary = run.dry_run(spool, settings, report)
         else:
             if replace:
                 run.require_an_event(spool, settings)
-            with open_store(settings.store) as store:
-                store.claim(run.WRITER, replace=replace)
-                summary = run.replay(spool, store, settings, report)
+            store().claim(run.WRITER, replace=replace)
+            summary = run.replay(spool, store(), settings, report)
 
     _print_notices(summary)
     if as_json:
