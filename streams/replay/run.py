@@ -14,9 +14,10 @@ from schemas.settings import Analysis, Settings
 from sinks.background import BackgroundInserts
 from sinks.erasure import ErasureList, wait_for_deletes
 from sinks.store import Store
+from streams.live.failures import Failure
 from streams.ordering import Spool, SpooledLog
 from streams.replay.checkpoint import Checkpoint, Unfinished
-from streams.replay.feed import feed
+from streams.replay.feed import EngineFailed, feed
 from streams.replay.overlap import new_logs
 from streams.replay.summary import Summary
 
@@ -42,23 +43,20 @@ def replay(spool: Spool, store: Store, settings: Settings, report: Report) -> Su
     records = itertools.islice(spool.records(logs), run.position, None)
     # A resumed run must skip just what it did before, so its own erasures don't count.
     erased = ErasureList.load(store, recorded_before=run.began)
-    saved_at = time.monotonic()
-    with BackgroundInserts(store) as inserts:
-        for rows in feed(
-            engine, records, spool.logs, run.began, summary, erased or None, run.rejected
-        ):
-            inserts.add(rows)
-            run.position = summary.resumed_after + summary.read - summary.skipped + summary.erased
-            report(run.position / total)
-            if (
-                run.position < total
-                and time.monotonic() > saved_at + settings.replay.checkpoint_seconds
-            ):
-                inserts.flush()
-                checkpoint.save(engine)
-                saved_at = time.monotonic()
-        inserts.add(engine.take_rows())
-        inserts.flush()
+    save_at = time.monotonic() + settings.replay.checkpoint_seconds
+    try:
+        with BackgroundInserts(store) as inserts:
+            for rows in feed(engine, records, spool.logs, run.began, summary, erased or None, run):
+                inserts.add(rows)
+                report(run.position / total)
+                if run.position < total and time.monotonic() > save_at:
+                    inserts.flush()
+                    checkpoint.save(engine)
+                    save_at = time.monotonic() + settings.replay.checkpoint_seconds
+            inserts.add(engine.take_rows())
+            inserts.flush()
+    except EngineFailed as error:
+        raise PlaypulseError(f"{error.what}. {_way_on(store, error.failure)}") from error
 
     checkpoint.progress.unfinished = None
     # A log that gave nothing may be tried again, with a mended mapping.
@@ -119,6 +117,20 @@ def _begin(checkpoint: Checkpoint, logs: Sequence[SpooledLog], options: object) 
             "with the same files and settings, or empty the store with --replace"
         )
     return run
+
+
+def _way_on(store: Store, failure: Failure | None) -> str:
+    """Note the failure beside the last checkpoint, and say what the user can do."""
+    checkpoint = Checkpoint(store)
+    if failure is None or checkpoint.progress.unfinished is None:
+        return (
+            "The last checkpoint stands: a mended release can go on from it, or you can switch "
+            "off the analysis that failed and start again with --replace"
+        )
+    checkpoint.progress.unfinished.failures.append(failure)
+    checkpoint.commit()
+    change = f"the timer {failure.timer.timer} dropped" if failure.timer else "it as a dead letter"
+    return f"Run this again, without --replace, to go on from the last checkpoint with {change}"
 
 
 def _without_models(settings: Analysis) -> Analysis:
