@@ -3,27 +3,38 @@ BIN := .venv/bin
 # The tests start hundreds of processes, which should not each compile the source.
 PYTEST := PYTHONDONTWRITEBYTECODE= $(BIN)/pytest --numprocesses 2 --dist loadfile
 
-.PHONY: install demo test test-slow lint docs lock
+.PHONY: install uncompiled demo test test-slow lint docs lock
 
 install: .venv/.installed
 
-.venv/.installed: requirements.lock pyproject.toml
+.venv/.required: requirements.lock
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --requirement requirements.lock
+	touch $@
+
+# A compiled module hides its source, so a change to that calls for another build.
+BUILT = $(shell find streams sinks processors online_models schemas -name '*.so')
+.venv/.installed: .venv/.required pyproject.toml setup.py $(wildcard $(addsuffix .py,$(basename $(basename $(BUILT)))))
+	@echo "Compiling the engine, which takes a minute or two"
+	rm -f *.so $(BUILT)
 	$(BIN)/pip install --quiet --no-deps --editable .
 	touch $@
 
-.venv/.dev-installed: .venv/.installed requirements-dev.lock
+# For work on the engine: its source runs as it is, until `make install` follows a change to setup.py.
+uncompiled: install
+	rm -f *.so $(BUILT)
+
+.venv/.dev-installed: .venv/.required requirements-dev.lock
 	$(BIN)/pip install --quiet --requirement requirements-dev.lock
 	touch $@
 
 demo: install
 	$(BIN)/playpulse demo
 
-test: .venv/.dev-installed
+test: install .venv/.dev-installed
 	$(PYTEST) -m "not slow"
 
-test-slow: .venv/.dev-installed
+test-slow: install .venv/.dev-installed
 	$(PYTEST) -m slow
 
 lint: .venv/.dev-installed

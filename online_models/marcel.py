@@ -1,6 +1,5 @@
 """The three Marcel forecasts: weighted means of a player's own last levels."""
 
-from collections.abc import Sequence
 from math import nan
 
 from online_models.log_regression import NEGLIGIBLE
@@ -18,7 +17,7 @@ def level_weights(levels: int, decaying: bool) -> tuple[float, ...]:
 
 
 def marcel(
-    weights: Sequence[float], past: Sequence[float], past_means: Sequence[float], mean: float
+    weights: list[float], past: list[float], past_means: list[float], mean: float
 ) -> tuple[float, float, float]:
     """`marcel1`, `marcel2` and `adjusted_marcel2`. An unknown mean or forecast is NaN.
 
@@ -26,7 +25,7 @@ def marcel(
     [31.0, 26.0, 31.436]
     """
     gap = own = ratio = 0.0
-    for weight, value, usual in zip(weights, past, past_means, strict=True):
+    for weight, value, usual in zip(weights, past, past_means):  # noqa: B905
         gap += weight * (value - usual)
         own += weight * value
         ratio += weight * value / usual if usual > NEGLIGIBLE else nan

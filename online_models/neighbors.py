@@ -83,6 +83,18 @@ def _forecast(pool: Array, x: Array, weights: Array, k: int) -> tuple[float, flo
     )
 
 
+@njit(cache=True)
+def _push_front(pool: Array, x: Array, y: float) -> None:
+    """In place, dropping the last row."""
+    for row in range(len(pool) - 1, 0, -1):
+        older, newer = pool[row], pool[row - 1]
+        for column in range(len(older)):
+            older[column] = newer[column]
+    for column in range(len(x)):
+        pool[0, column] = x[column]
+    pool[0, -1] = y
+
+
 class Neighbors(base.Regressor):
     """Keeps the newest `size` examples. Of two that are equally near, the newer counts.
 
@@ -106,11 +118,13 @@ class Neighbors(base.Regressor):
 
     def learn(self, x: Array, y: float, owner: bytes = bytes(8)) -> None:
         kept = min(len(self.pool), self.size - 1) if self.pool.shape[1] == len(x) + 1 else 0
-        pool = np.empty((kept + 1, len(x) + 1))
-        pool[0, :-1], pool[0, -1] = x, y
-        if kept:
-            pool[1:] = self.pool[:kept]
-        self.pool, self.owners = pool, owner + self.owners[: 8 * kept]
+        if self.pool.shape != (kept + 1, len(x) + 1):
+            pool = np.empty((kept + 1, len(x) + 1))
+            if kept:
+                pool[:kept] = self.pool[:kept]
+            self.pool = pool
+        _push_front(self.pool, x, y)
+        self.owners = owner + self.owners[: 8 * kept]
 
     def forget(self, owner: bytes) -> None:
         owners = np.frombuffer(self.owners, np.uint64)

@@ -1,10 +1,59 @@
 """A classifier for ordered answers, which makes the most of a few hundred examples."""
 
+import math
 from statistics import NormalDist
 from typing import Any
 
 import numpy as np
+from numba import njit
 from river import base
+
+from online_models.log_regression import Array
+
+
+@njit(cache=True)
+def _update(means: Array, covariance: Array, example: Array, share: float) -> None:
+    distance = example - means
+    for row in range(len(means)):
+        means[row] += share * distance[row]
+        for column in range(len(means)):
+            moved = covariance[row, column] + share * distance[row] * distance[column]
+            covariance[row, column] = (1 - share) * moved
+
+
+@njit(cache=True)
+def _ridge(means: Array, covariance: Array, penalty: float) -> tuple[Array, float, float]:
+    """The weights, the intercept and the scores' variance. The answer is the first variable."""
+    size = len(means) - 1
+    scales, system = np.zeros(size), np.empty((size, size + 1))
+    for row in range(size):
+        deviation = math.sqrt(covariance[row + 1, row + 1])
+        scales[row] = 1 / deviation if deviation > 1e-6 else 0.0
+    for row in range(size):
+        for column in range(size):
+            system[row, column] = covariance[row + 1, column + 1] * scales[row] * scales[column]
+        system[row, row] += penalty
+        system[row, size] = scales[row] * covariance[0, row + 1]
+    # The penalty makes it positive definite, so elimination needs no pivoting.
+    for pivot in range(size):
+        for row in range(pivot + 1, size):
+            factor = system[pivot, row] / system[pivot, pivot]
+            for column in range(row, size + 1):
+                system[row, column] -= factor * system[pivot, column]
+    weights = np.zeros(size)
+    for row in range(size - 1, -1, -1):
+        rest = system[row, size]
+        for column in range(row + 1, size):
+            rest -= system[row, column] * weights[column]
+        weights[row] = rest / system[row, row]
+    intercept, variance = means[0], 0.0
+    for row in range(size):
+        weights[row] *= scales[row]
+        intercept -= weights[row] * means[row + 1]
+    for row in range(size):
+        for column in range(size):
+            variance += weights[row] * covariance[row + 1, column + 1] * weights[column]
+    return weights, intercept, variance
 
 
 class OrdinalRidge(base.Classifier):
@@ -66,9 +115,8 @@ class OrdinalRidge(base.Classifier):
             self._covariance = np.pad(self._covariance, (0, len(new)))
         self.examples += 1
         share = 1 / min(self.examples, self.memory)
-        distance = np.array([y, *(x.get(name, 0.0) for name in self.weights)]) - self._means
-        self._means += share * distance
-        self._covariance = (1 - share) * (self._covariance + share * np.outer(distance, distance))
+        example = np.array([y, *[x.get(name, 0.0) for name in self.weights]], np.float64)
+        _update(self._means, self._covariance, example, share)
         self._shares = {answer: part * (1 - share) for answer, part in self._shares.items()}
         self._shares[y] = self._shares.get(y, 0.0) + share
         self._solve(share)
@@ -80,17 +128,12 @@ class OrdinalRidge(base.Classifier):
         return score
 
     def _solve(self, share: float) -> None:
-        covariance = self._covariance[1:, 1:]
-        deviations = np.sqrt(covariance.diagonal())
-        scales = np.divide(1, deviations, out=np.zeros_like(deviations), where=deviations > 1e-6)
-        penalised = covariance * np.outer(scales, scales) + self.l2 * share * np.eye(len(scales))
-        weights = scales * np.linalg.solve(penalised, scales * self._covariance[0, 1:])
+        weights, self.intercept, variance = _ridge(self._means, self._covariance, self.l2 * share)
         self.weights = dict(zip(self.weights, weights.tolist(), strict=True))
-        self.intercept = float(self._means[0] - weights @ self._means[1:])
 
         self._cuts, below = [], 0.0
-        if (variance := weights @ covariance @ weights) > 1e-18:
-            scores = NormalDist(float(self._means[0]), float(variance) ** 0.5)
+        if variance > 1e-18:
+            scores = NormalDist(float(self._means[0]), variance**0.5)
             for answer in sorted(self._shares)[:-1]:
                 below += self._shares[answer]
                 self._cuts.append(scores.inv_cdf(min(max(below, 1e-9), 1 - 1e-9)))

@@ -6,6 +6,7 @@ objects of the kind that the constructor put in the same place.
 """
 
 from collections import deque
+from dataclasses import fields, is_dataclass
 from typing import Any
 
 import numpy as np
@@ -36,8 +37,8 @@ def dump(value: Any) -> Any:
         # Pairs keep the order of the keys, on which float sums depend.
         pairs = [[dump(key), dump(item)] for key, item in value.items()]
         return ["dict" if isinstance(value, dict) else "vector", pairs]
-    if hasattr(value, "__dict__") and not callable(value):
-        return ["object", {name: dump(item) for name, item in vars(value).items()}]
+    if (is_dataclass(value) or hasattr(value, "__dict__")) and not callable(value):
+        return ["object", {name: dump(item) for name, item in _attributes(value).items()}]
     # Losses and other parts without state are as the constructor made them.
     if callable(value):
         return ["built"]
@@ -66,14 +67,20 @@ def load(saved: Any, into: Any = None) -> Any:
                 target[key] = item
             return target
         case ["object", attributes]:
-            if into is None or vars(into).keys() != attributes.keys():
+            if into is None or (present := _attributes(into)).keys() != attributes.keys():
                 raise SnapshotMismatch(f"{type(into).__name__} does not have {sorted(attributes)}")
             for name, item in attributes.items():
-                vars(into)[name] = load(item, vars(into)[name])
+                setattr(into, name, load(item, present[name]))
             return into
         case ["built"]:
             return into
     return saved
+
+
+def _attributes(value: Any) -> dict[str, Any]:
+    if is_dataclass(value):
+        return {field.name: getattr(value, field.name) for field in fields(value)}
+    return dict(vars(value))
 
 
 def _entry(mapping: Any, key: Any) -> Any:

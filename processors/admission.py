@@ -3,29 +3,29 @@
 from __future__ import annotations
 
 from collections.abc import Collection
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, Final
 
 from xxhash import xxh3_64_digest
 
+from processors.happening import Happening
+from processors.keyed import Keyed
 from processors.placeholders import Placeholders
 from processors.player import Player
-from processors.state import Keyed
 from schemas.errors import Rejected
-from schemas.event import Event
 from schemas.time import HOUR
 
 if TYPE_CHECKING:
     from processors.world import World
 
-IDS_KEPT = 1_000
-IDS_KEPT_FOR = 48 * HOUR
-DIGEST_BYTES = 8
-_SLACK = 32
+IDS_KEPT: Final = 1_000
+IDS_KEPT_FOR: Final = 48 * HOUR
+DIGEST_BYTES: Final = 8
+_SLACK: Final = 32
 """Old ids are dropped this many at a time."""
 
 # A set of ids would take 100 KB a player, and searching 8 KB of digests for every event is slow.
 # So each id also leaves one character in a string, which is searched first, at memchr's speed.
-_MARKS = [chr(0x100 + number) for number in range(1 << 15)]
+_MARKS: Final = [chr(0x100 + number) for number in range(1 << 15)]
 
 
 def _has(player: Player, mark: str, digest: bytes) -> bool:
@@ -40,34 +40,33 @@ class Admission:
     def __init__(self, world: World) -> None:
         self._world = world
         self._limits = limits = world.settings.events
-        self._players = world.players.items
+        self._players = world.players
         self._placeholders = Placeholders(limits)
         self._tasks = world.state.keyed("known/tasks", bool)
         self._kinds = world.state.keyed("known/kinds", bool)
         self._tags = world.state.keyed("known/tags", bool)
-        self._tag_names = self._tags.items.keys()
         self._forgetting = world.timers.add("ids", self._forget_ids, per_player=True)
         self._digest: bytes | None = None
         self._mark = ""
 
-    def admit(self, event: Event) -> Player | None:
+    def admit(self, event: Happening) -> Player | None:
         """The event's player, or None for a repeat. Raises Rejected, having changed nothing."""
         player = self._players.get(event.player)
         if player is None:
             self._refuse_placeholder(event.player)
-        if event.id is None:
+        if (name := event.row.id) is None:
             self._digest = None
         else:
-            digest = self._digest = xxh3_64_digest(event.id.encode())
+            digest = self._digest = xxh3_64_digest(name.encode())
             mark = self._mark = _MARKS[digest[0] << 7 | digest[1] >> 1]
             if player is not None and mark in player.id_marks and _has(player, mark, digest):
                 return None
         if (
             (event.task is not None and event.task not in self._tasks.items)
             or (event.kind is not None and event.kind not in self._kinds.items)
-            or (event.tags is not None and not event.tags.keys() <= self._tag_names)
-            or (event.counts is not None and not event.counts.keys() <= self._tag_names)
-            or event.motivations is not None
+            or (event.tags is not None and not self._are_tags(event.tags))
+            or (event.counts is not None and not self._are_tags(event.counts))
+            or event.row.motivations is not None
         ):
             self._learn_words(event)
         if player is None:
@@ -87,10 +86,13 @@ class Admission:
             marks = marks[_SLACK:]
             del player.id_digests[: _SLACK * DIGEST_BYTES]
         player.id_marks = marks + self._mark
-        player.id_digests.extend(self._digest)
+        player.id_digests += self._digest
+
+    def _are_tags(self, named: dict[str, Any]) -> bool:
+        return all(name in self._tags.items for name in named)
 
     def _forget_ids(self, key: str) -> None:
-        player = self._players[key]
+        player = self._players.need(key)
         if (due := player.heard_at + IDS_KEPT_FOR) > self._world.now:
             self._forgetting.set(key, due)
         else:
@@ -101,9 +103,9 @@ class Admission:
         if not player.strip() or player in self._placeholders:
             raise Rejected("placeholder player", f"{player!r} is in events.placeholder_players")
 
-    def _learn_words(self, event: Event) -> None:
+    def _learn_words(self, event: Happening) -> None:
         limits = self._limits
-        tags = {*(event.tags or ()), *(event.counts or ()), *(event.motivations or ())}
+        tags = {*(event.tags or ()), *(event.counts or ()), *(event.row.motivations or ())}
         vocabularies: list[tuple[str, Keyed[bool], int, Collection[str | None]]] = [
             ("tasks", self._tasks, limits.max_tasks, [event.task]),
             ("kinds", self._kinds, limits.max_kinds, [event.kind]),

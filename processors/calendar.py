@@ -1,12 +1,13 @@
 """The game's days, which begin at one declared local time."""
 
 from datetime import date, datetime, time, timedelta
+from typing import Final
 from zoneinfo import ZoneInfo
 
 from schemas.settings.game import DaySettings
 from schemas.time import to_datetime, to_millis
 
-_EPOCH_DAY = date(1970, 1, 1).toordinal()
+_EPOCH_DAY: Final = date(1970, 1, 1).toordinal()
 
 
 class Calendar:

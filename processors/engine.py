@@ -1,11 +1,14 @@
 """The engine: records in; rows, messages and state changes out."""
 
+import itertools
 from collections import defaultdict
 from collections.abc import Collection, Mapping
+from typing import Final
 
 import msgspec
 
 from online_models.snapshot import SnapshotMismatch
+from processors.keyed import Changes
 from processors.output import Message, Output
 from processors.pipeline import attach_processors
 from processors.state import State
@@ -20,8 +23,11 @@ from schemas.tables.alerts import Alert
 from schemas.tables.dead_letters import DeadLetter
 from schemas.tables.settings import SettingsRow
 
-STATE_FORMAT = 1
-FORMAT_KEY, SETTINGS_KEY = "format", "settings"
+STATE_FORMAT: Final = 1
+FORMAT_KEY: Final = "format"
+SETTINGS_KEY: Final = "settings"
+ALWAYS_AWAKE = 20_000
+"""Up to this many of the values in crowds are never put to sleep: they take about 150 MB."""
 
 
 class Engine:
@@ -45,7 +51,7 @@ class Engine:
 
     def reject(self, letter: DeadLetter) -> None:
         self.counts.rejected += 1
-        self._output.rows[DeadLetter].append(letter)
+        self._output.rows_of(DeadLetter).append(letter)
         self._output.messages.append(letter)
 
     def tick(self, received: int) -> None:
@@ -58,7 +64,7 @@ class Engine:
         if settings != self.settings:
             self.settings = settings
             for server, world in self.worlds.items():
-                world.flush()
+                world.save()
                 world.clock.step += 1
                 self._note_settings(self._open_world(server, world.state))
 
@@ -69,7 +75,7 @@ class Engine:
 
     @property
     def buffered_rows(self) -> int:
-        return sum(map(len, self._output.rows.values()))
+        return self._output.row_count()
 
     def take_messages(self) -> list[Message]:
         messages, self._output.messages = self._output.messages, []
@@ -84,25 +90,31 @@ class Engine:
         """All rows since the last call, the provisional ones included."""
         for world in self.worlds.values():
             world.flush()
-        rows = dict(self._output.rows)
-        self._output.rows.clear()
-        return rows
+        self._rest()
+        return self._output.take_rows()
 
     def take_changes(self) -> dict[str, bytes | None]:
         """The state records that changed since the last call; None removes one.
 
         The rows that `take_rows` gives at this point must be stored before these are.
         """
-        changes: dict[str, bytes | None] = {}
+        return dict(self.stream_changes())
+
+    def stream_changes(self) -> Changes:
+        """The same, serialised bit by bit. Records may be processed meanwhile, and don't show in it.
+
+        It must be run to its end before changes are taken again.
+        """
+        first: list[tuple[str, bytes | None]] = []
         if self._saved_settings is not self.settings:
             self._saved_settings = self.settings
-            changes[FORMAT_KEY] = str(STATE_FORMAT).encode()
-            changes[SETTINGS_KEY] = msgspec.json.encode(self.settings)
+            first.append((FORMAT_KEY, str(STATE_FORMAT).encode()))
+            first.append((SETTINGS_KEY, msgspec.json.encode(self.settings)))
+        parts: list[Changes] = []
         for server, world in self.worlds.items():
-            world.flush()
-            for part, key, value in world.state.take_changes():
-                changes[msgspec.json.encode((server, part, key)).decode()] = value
-        return changes
+            world.save()
+            parts += [_named(server, part, changes) for part, changes in world.state.take_changes()]
+        return itertools.chain(first, *parts)
 
     @classmethod
     def restore(cls, records: Mapping[str, bytes]) -> "Engine":
@@ -121,12 +133,20 @@ class Engine:
                     saved[server][part][key] = value
             for server in sorted(saved):
                 engine._open_world(server, State(dict(saved[server])))
-        except (KeyError, ValueError, msgspec.DecodeError, SnapshotMismatch) as error:
+        except (LookupError, TypeError, ValueError, msgspec.DecodeError, SnapshotMismatch) as error:
             raise PlaypulseError(
                 f"the checkpoint is damaged ({error!r:.200}): restore a backup, or start again "
                 "from the events with --replace"
             ) from error
         return engine
+
+    def _rest(self) -> None:
+        crowds = [
+            (c, world.now) for world in self.worlds.values() for c in world.state.crowds.values()
+        ]
+        if sum([crowd.awake for crowd, _ in crowds]) > ALWAYS_AWAKE:
+            for crowd, now in crowds:
+                crowd.rest(now)
 
     def _found_world(self, server: str) -> World:
         if len(self.worlds) >= (limit := self.settings.events.max_servers):
@@ -144,3 +164,8 @@ class Engine:
     def _note_settings(self, world: World) -> None:
         text = msgspec.json.encode(self.settings).decode()
         world.emit(SettingsRow(world.server, text, world.clock.step))
+
+
+def _named(server: str, part: str, changes: Changes) -> Changes:
+    for key, value in changes:
+        yield msgspec.json.encode((server, part, key)).decode(), value

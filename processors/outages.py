@@ -1,23 +1,25 @@
 """Tells a silent feed from players who stay away."""
 
+from dataclasses import dataclass, field
 from statistics import median
-
-import msgspec
+from typing import Final
 
 from processors.alerts import raise_alert
+from processors.saving import Saved
 from processors.world import World
 from schemas.time import DAY, HOUR, to_text
 
-DAYS_OF_HABIT = 7
-KEPT_FOR = 800 * DAY
+DAYS_OF_HABIT: Final = 7
+KEPT_FOR: Final = 800 * DAY
 """Longer than any churn label waits."""
 
 
-class Silences(msgspec.Struct):
+@dataclass(slots=True)
+class Silences(Saved):
     first_day: int | None = None
-    longest_by_day: dict[int, int] = {}
+    longest_by_day: dict[int, int] = field(default_factory=dict)
     """Each recent day's longest gap between events, where it was over an hour."""
-    outages: list[tuple[int, int]] = []
+    outages: list[tuple[int, int]] = field(default_factory=list)
 
 
 class Outages:

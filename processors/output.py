@@ -1,8 +1,8 @@
 """What the engine has produced and nobody has taken yet."""
 
-from collections import defaultdict
 from dataclasses import dataclass
 
+from schemas.event import Event
 from schemas.table import Row
 from schemas.tables.alerts import Alert
 from schemas.tables.dead_letters import DeadLetter
@@ -23,8 +23,24 @@ class Counts:
 
 class Output:
     def __init__(self) -> None:
-        self.rows: defaultdict[type[Row], list[Row]] = defaultdict(list)
+        self.events: list[Row] = []
+        self._rows: dict[type[Row], list[Row]] = {}
         self.messages: list[Message] = []
         self.held_out: list[Alert] = []
         """Never published. A worker notes those that it would have withheld, as for the treated."""
         self.counts = Counts()
+
+    def rows_of(self, kind: type[Row]) -> list[Row]:
+        rows = self._rows.get(kind)
+        if rows is None:
+            rows = self._rows[kind] = []
+        return rows
+
+    def row_count(self) -> int:
+        return len(self.events) + sum([len(rows) for rows in self._rows.values()])
+
+    def take_rows(self) -> dict[type[Row], list[Row]]:
+        rows, self._rows = self._rows, {}
+        if self.events:
+            rows[Event], self.events = self.events, []
+        return rows

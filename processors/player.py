@@ -1,6 +1,6 @@
 """All that is remembered about one character. Each processor has its own fields."""
 
-import msgspec
+from dataclasses import dataclass, field
 
 from processors.anomalies.state import AnomalyState
 from processors.churn.state import ChurnState
@@ -11,16 +11,18 @@ from processors.groups.state import GroupingState
 from processors.levels.stay import Stay
 from processors.mentoring.state import MentoringState
 from processors.sabaf.state import SabafState
+from processors.saving import Saved
 from processors.sessions.session import Session
 
 
-class Player(msgspec.Struct, gc=False, omit_defaults=True):
+@dataclass(slots=True)
+class Player(Saved):
     id: str
     version: int = 0
 
     heard_at: int = 0
     id_marks: str = ""
-    id_digests: bytearray = msgspec.field(default_factory=bytearray)
+    id_digests: bytearray = field(default_factory=bytearray)
 
     described_at: int = 0
     account: str | None = None
@@ -28,7 +30,7 @@ class Player(msgspec.Struct, gc=False, omit_defaults=True):
     class_: str | None = None
     guild: str | None = None
     created: int | None = None
-    tags: dict[str, str] = {}
+    tags: dict[str, str] = field(default_factory=dict)
     """Replaced, never changed in place: rows, sessions and levels share it."""
     purchases: int = 0
     spend: float = 0.0

@@ -1,12 +1,14 @@
 """Keeps each player's description and spending, and writes the `players` table."""
 
+from typing import Final
+
+from processors.happening import Happening
 from processors.player import Player
 from processors.world import EVENT_TYPES, World
-from schemas.event import Event
 from schemas.tables.players import PlayerRow
 from schemas.time import SECOND
 
-CURRENCIES_KEPT = 200
+CURRENCIES_KEPT: Final = 200
 
 
 class Profiles:
@@ -20,42 +22,42 @@ class Profiles:
         world.listen(self._on_purchase, "purchase")
         world.provisional.append(self._emit)
 
-    def _describe(self, player: Player, event: Event) -> None:
-        tags = event.tags
+    def _describe(self, player: Player, event: Happening) -> None:
+        tags, row = event.tags, event.row
         if event.ts >= player.described_at:
             player.described_at = event.ts
-            if event.account != player.account and event.account:
-                player.account = event.account
-            if event.class_ != player.class_ and event.class_:
+            if (account := row.account) is not None and account != player.account:
+                player.account = account
+            if event.class_ is not None and event.class_ != player.class_:
                 player.class_ = event.class_
-            if event.name:
-                player.name = event.name
-            if event.guild:
-                player.guild = event.guild
+            if (name := row.name) is not None:
+                player.name = name
+            if (guild := row.guild) is not None:
+                player.guild = guild
             if tags is not None and tags != player.tags:
                 player.tags = player.tags | tags
         else:
             # An older event fills gaps, and overwrites nothing.
-            player.account = player.account or event.account
-            player.name = player.name or event.name
+            player.account = player.account or event.row.account
+            player.name = player.name or event.row.name
             player.class_ = player.class_ or event.class_
-            player.guild = player.guild or event.guild
+            player.guild = player.guild or event.row.guild
             player.tags = (tags or {}) | player.tags
-        if event.created is not None and player.created is None:
-            player.created = event.created
+        if player.created is None:
+            player.created = event.row.created
 
-    def _on_purchase(self, player: Player, event: Event) -> None:
-        if event.amount is None:
+    def _on_purchase(self, player: Player, event: Happening) -> None:
+        if event.row.amount is None:
             return
-        player.purchases += event.amount > 0
-        currency = (event.currency or self._currency).upper()
+        player.purchases += event.row.amount > 0
+        currency = (event.row.currency or self._currency).upper()
         if (rate := self._rates.get(currency)) is not None:
-            event.revenue = event.amount * rate
+            event.revenue = event.row.amount * rate
             player.spend += event.revenue
         else:
             apart = dict(player.unconverted_spend or {})
             if currency in apart or len(apart) < CURRENCIES_KEPT:
-                apart[currency] = apart.get(currency, 0.0) + event.amount
+                apart[currency] = apart.get(currency, 0.0) + event.row.amount
             player.unconverted_spend = apart
 
     def _emit(self, player: Player) -> None:

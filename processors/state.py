@@ -1,66 +1,43 @@
 """A world's state, kept so that a checkpoint holds only what changed."""
 
-from collections.abc import Callable, Iterator
-from typing import Any, Generic, TypeVar
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 import msgspec
 from xxhash import xxh3_128_digest
 
 from online_models import snapshot
+from processors.crowd import Crowd
+from processors.keyed import Changes, Keyed
+from processors.saving import encode, pack, unpack
 
 T = TypeVar("T")
-
-encode = msgspec.msgpack.Encoder().encode
-
-
-class Keyed(Generic[T]):
-    """Values by key, saved one to a record. A restore changes the order of `items`."""
-
-    def __init__(self, items: dict[str, T]) -> None:
-        self.items = items
-        # The value says whether a checkpoint holds the key, and so needs a tombstone for it.
-        self._changed: dict[str, bool] = {}
-
-    def put(self, key: str, value: T) -> None:
-        self._changed.setdefault(key, key in self.items)
-        self.items[key] = value
-
-    def touch(self, key: str) -> None:
-        """Say that a value was changed in place."""
-        self._changed.setdefault(key, True)
-
-    def remove(self, key: str) -> None:
-        if key in self.items:
-            del self.items[key]
-            if not self._changed.setdefault(key, True):
-                del self._changed[key]
-
-    def take_changes(self) -> Iterator[tuple[str, bytes | None]]:
-        changed, self._changed = self._changed, {}
-        for key in changed:
-            yield key, encode(self.items[key]) if key in self.items else None
 
 
 class State:
     """Named parts, each made or restored when a processor first asks for it."""
 
     def __init__(self, saved: dict[str, dict[str, bytes]] | None = None) -> None:
+        self.crowds: dict[str, Crowd[Any]] = {}
         self._saved = saved or {}
         self._keyed: dict[str, Keyed[Any]] = {}
-        self._wholes: dict[str, tuple[Any, Callable[[Any], object]]] = {}
+        self._wholes: dict[str, tuple[Any, Callable[[Any], bytes]]] = {}
         self._digests: dict[str, bytes] = {}
 
-    def keyed(self, name: str, kind: type[T]) -> Keyed[T]:
+    def keyed(self, name: str, _kind: type[T]) -> Keyed[T]:
         if name not in self._keyed:
-            decode = msgspec.msgpack.Decoder(kind).decode
             saved = self._saved.pop(name, {})
-            self._keyed[name] = Keyed({key: decode(value) for key, value in saved.items()})
+            self._keyed[name] = Keyed({key: unpack(value) for key, value in saved.items()})
         return self._keyed[name]
 
+    def crowd(self, name: str, _kind: type[T]) -> Crowd[T]:
+        if name not in self.crowds:
+            self.crowds[name] = Crowd(self._saved.pop(name, {}))
+        return self.crowds[name]
+
     def single(self, name: str, kind: type[T]) -> T:
-        """One small struct whose fields all have defaults. Its changes are found by comparing."""
-        decoder: msgspec.msgpack.Decoder[T] = msgspec.msgpack.Decoder(kind)
-        return self._whole(name, kind, lambda value: value, decoder.decode)
+        """One small record whose fields all have defaults. Its changes are found by comparing."""
+        return self._whole(name, kind, pack, unpack)
 
     def model(self, name: str, build: Callable[[], T]) -> T:
         """One model, of the sort that `online_models.snapshot` can save."""
@@ -69,28 +46,28 @@ class State:
             model: T = snapshot.load(msgspec.msgpack.decode(saved), into=build())
             return model
 
-        return self._whole(name, build, snapshot.dump, restore)
+        return self._whole(name, build, lambda model: encode(snapshot.dump(model)), restore)
 
-    def take_changes(self) -> Iterator[tuple[str, str, bytes | None]]:
-        """Part, key and new value (None for a removal) of all that changed since the last call."""
-        for name, keyed in self._keyed.items():
-            for key, value in keyed.take_changes():
-                yield name, key, value
-        for name, (whole, plain) in self._wholes.items():
-            value = encode(plain(whole))
+    def take_changes(self) -> list[tuple[str, Changes]]:
+        """What changed in each part since the last call."""
+        parts = [(name, keyed.take_changes()) for name, keyed in self._keyed.items()]
+        parts += [(name, crowd.take_changes()) for name, crowd in self.crowds.items()]
+        for name, (whole, save) in self._wholes.items():
+            value = save(whole)
             if self._digests.get(name) != (digest := xxh3_128_digest(value)):
                 self._digests[name] = digest
-                yield name, "", value
+                parts.append((name, iter([("", value)])))
+        return parts
 
     def _whole(
         self,
         name: str,
         build: Callable[[], T],
-        plain: Callable[[Any], object],
+        save: Callable[[Any], bytes],
         restore: Callable[[bytes], T],
     ) -> T:
         if name not in self._wholes:
             saved = self._saved.pop(name, None)
-            self._wholes[name] = (build() if saved is None else restore(saved[""]), plain)
+            self._wholes[name] = (build() if saved is None else restore(saved[""]), save)
         whole: T = self._wholes[name][0]
         return whole

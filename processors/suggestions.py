@@ -1,32 +1,34 @@
 """Remembers how each level's tasks go, to name those that would bring a player back to flow."""
 
-from typing import Any
-
-import msgspec
+from dataclasses import dataclass, field
+from typing import Any, Final
 
 from processors.flow.processor import peer_group
+from processors.happening import Happening
 from processors.levels.stay import ratio
 from processors.player import Player
+from processors.saving import Saved
 from processors.sessions.processor import Sessions
 from processors.task_choice import Tried, tasks_for_flow
 from processors.world import World
-from schemas.event import Event
 
-SUGGESTIONS = 3
-TASKS_KEPT = 64
+SUGGESTIONS: Final = 3
+TASKS_KEPT: Final = 64
 """At twice as many, a level forgets all but this many of its most tried tasks."""
-THIN = 200
+THIN: Final = 200
 """Up to this many tries at a level every task is noted; from there on, about one in sixteen."""
-MEMORY = 4_000
+MEMORY: Final = 4_000
 """A level's counts are halved at this many tries, so that they follow a rebalanced game."""
 
 
-class Noted(msgspec.Struct, gc=False):
+@dataclass(slots=True)
+class Noted(Saved):
     tries: float = 0.0
-    tasks: dict[str, Tried] = {}
+    tasks: dict[str, Tried] = field(default_factory=dict)
 
 
-class Sampling(msgspec.Struct):
+@dataclass(slots=True)
+class Sampling(Saved):
     skip: int = 0
 
 
@@ -55,16 +57,16 @@ class Suggestions:
             for tried in [tasks[task]]
         ]
 
-    def _on_activity(self, player: Player, event: Event, _: int) -> None:
+    def _on_activity(self, player: Player, event: Happening, _: int) -> None:
         sampling = self._sampling
         if sampling.skip:
             sampling.skip -= 1
-        elif event.type == "task" and event.task is not None and event.role != "mentor":
+        elif event.is_task and event.task is not None and event.role != "mentor":
             noted = self._note(peer_group(player.level), event.task, event)
             # The stride varies, so that it can't fall into step with a party's turns.
             sampling.skip = 0 if noted.tries < THIN else 12 + int(noted.tries) % 7
 
-    def _note(self, level: str, task: str, event: Event) -> Noted:
+    def _note(self, level: str, task: str, event: Happening) -> Noted:
         if (noted := self._levels.items.get(level)) is None:
             self._levels.put(level, noted := Noted())
         self._levels.touch(level)
@@ -74,8 +76,8 @@ class Suggestions:
                 noted.tasks = dict(ranked[:TASKS_KEPT])
             tried = noted.tasks[task] = Tried()
         tried.tries += 1
-        tried.successes += event.outcome == "success"
-        tried.failures += event.outcome == "failure"
+        tried.successes += event.succeeded
+        tried.failures += event.failed
         if event.challenge is not None:
             tried.challenge = event.challenge
         noted.tries += 1

@@ -1,17 +1,20 @@
 """Which tasks lead to flow, given how others at the level have fared on them."""
 
 from collections.abc import Iterable, Mapping
-
-import msgspec
+from dataclasses import dataclass
+from math import sqrt
+from typing import Final
 
 from processors.levels.stay import ratio
+from processors.saving import Saved
 
-LEAST_TRIES = 3
-PRIOR_TRIES = 10
+LEAST_TRIES: Final = 3
+PRIOR_TRIES: Final = 10
 """A task is ranked as if it had this many more tries with its level's usual result."""
 
 
-class Tried(msgspec.Struct, gc=False, array_like=True):
+@dataclass(slots=True)
+class Tried(Saved):
     tries: float = 0.0
     successes: float = 0.0
     failures: float = 0.0
@@ -23,8 +26,9 @@ def tasks_for_flow(tasks: Mapping[str, Tried], flow_state: str | None) -> list[s
 
     The harder half comes first for the bored, and the easier half for anyone else.
     """
-    successes = sum(tried.successes for tried in tasks.values())
-    usual = ratio(successes, successes + sum(tried.failures for tried in tasks.values())) or 0.0
+    successes = sum((tried.successes for tried in tasks.values()), 0.0)
+    failures = sum((tried.failures for tried in tasks.values()), 0.0)
+    usual = ratio(successes, successes + failures) or 0.0
     mean, deviation = _challenges(tasks.values())
     direction = 1 if flow_state == "boredom" else -1
 
@@ -49,8 +53,8 @@ def tasks_for_flow(tasks: Mapping[str, Tried], flow_state: str | None) -> list[s
 def _challenges(tasks: Iterable[Tried]) -> tuple[float, float]:
     """The mean and standard deviation of the challenge that is taken on."""
     rated = [(tried.challenge, tried.tries) for tried in tasks if tried.challenge is not None]
-    tries = sum(weight for _, weight in rated) or 1.0
-    mean = sum(challenge * weight for challenge, weight in rated) / tries
-    variance = sum((challenge - mean) ** 2 * weight for challenge, weight in rated) / tries
+    tries = sum((weight for _, weight in rated), 0.0) or 1.0
+    mean = sum((challenge * weight for challenge, weight in rated), 0.0) / tries
+    variance = sum(((each - mean) * (each - mean) * weight for each, weight in rated), 0.0) / tries
     # The margin keeps rounding from shutting out tasks that are exactly one deviation away.
-    return mean, variance**0.5 + 1e-9 * (1 + abs(mean))
+    return mean, sqrt(variance) + 1e-9 * (1 + abs(mean))

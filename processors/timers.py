@@ -1,11 +1,13 @@
 """Timers on a world's clock."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from heapq import heappop, heappush
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 from processors.state import State
 from schemas.time import HOUR
+
+NEVER: Final = 1 << 60
 
 
 class Firing(NamedTuple):
@@ -25,11 +27,12 @@ class TimerFailed(Exception):
 
 class Timers:
     def __init__(self, state: State) -> None:
-        self.queue: list[tuple[int, str, str]] = []
+        self.next_due = NEVER
         self.earliest = 0
         """No timer is set before this."""
         self.per_player: list[Timer] = []
         self.skipped: set[tuple[int, str, str]] = set()
+        self._queue: list[tuple[int, str, str]] = []
         self._state = state
         self._timers: dict[str, Timer] = {}
 
@@ -42,23 +45,29 @@ class Timers:
         if per_player:
             self.per_player.append(timer)
         for key, due in timer.dues.items.items():
-            heappush(self.queue, (due, name, key))
+            self.push(due, name, key)
         return timer
 
-    def take_due(self, clock: int) -> Iterator[tuple[int, str, Callable[[str], None], str]]:
-        """The timers that the clock passes, in order, with those that they set on the way."""
-        queue = self.queue
-        while queue and queue[0][0] < clock:
-            due, name, key = heappop(queue)
-            timer = self._timers[name]
-            # A timer that was moved or cancelled leaves its old entry in the queue.
-            if timer.dues.items.get(key) == due:
-                timer.dues.remove(key)
-                if not self.skipped or (due, name, key) not in self.skipped:
-                    yield due, name, timer.fire, key
-                elif not key:
-                    # A world's own timer sets its next one, so dropping it would end them all.
-                    timer.set(key, clock + HOUR)
+    def push(self, due: int, name: str, key: str) -> None:
+        heappush(self._queue, (due, name, key))
+        self.next_due = min(self.next_due, due)
+
+    def take_next(self, clock: int) -> "tuple[Timer, str, int] | None":
+        """The timer, key and time that `next_due` stood for, unless it is not to fire."""
+        queue = self._queue
+        due, name, key = heappop(queue)
+        self.next_due = queue[0][0] if queue else NEVER
+        timer = self._timers[name]
+        # A timer that was moved or cancelled leaves its old entry in the queue.
+        if timer.dues.items.get(key) != due:
+            return None
+        timer.dues.remove(key)
+        if not self.skipped or (due, name, key) not in self.skipped:
+            return timer, key, due
+        if not key:
+            # A world's own timer sets its next one, so dropping it would end them all.
+            timer.set(key, clock + HOUR)
+        return None
 
 
 class Timer:
@@ -70,12 +79,12 @@ class Timer:
         self.dues = state.keyed(f"timers/{name}", int)
         self.fire = fire
         self._timers = timers
-        self._name = name
+        self.name = name
 
     def set(self, key: str, due: int) -> None:
         due = max(due, self._timers.earliest)
         self.dues.put(key, due)
-        heappush(self._timers.queue, (due, self._name, key))
+        self._timers.push(due, self.name, key)
 
     def cancel(self, key: str) -> None:
         self.dues.remove(key)

@@ -2,12 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import get_args
+from typing import Final, get_args
 
 from processors.admission import Admission
 from processors.calendar import Calendar
+from processors.happening import Happening
 from processors.output import Output
 from processors.player import Player
+from processors.saving import Saved
 from processors.state import State
 from processors.timers import Firing, TimerFailed, Timers
 from schemas.erasure import ERASED, Erasure
@@ -16,15 +18,15 @@ from schemas.settings import Analysis
 from schemas.table import Row
 from schemas.time import DAY, HOUR, MINUTE
 
-EVENT_TYPES: tuple[str, ...] = get_args(EventType)
-WITNESSES = 3
+EVENT_TYPES: Final[tuple[str, ...]] = get_args(EventType)
+WITNESSES: Final = 3
 """How many players must be over a day ahead of the clock before it follows them."""
 
-Handler = Callable[[Player, Event], None]
+Handler = Callable[[Player, Happening], None]
 
 
 @dataclass(slots=True)
-class Clock:
+class Clock(Saved):
     now: int = 0
     newest: int = 0
     """The newest event time that the clock has followed. Ticks can carry `now` past it."""
@@ -41,7 +43,7 @@ class World:
         self.state = state
         self.output = output
         self.clock = state.single("clock", Clock)
-        self.players = state.keyed("players", Player)
+        self.players = state.crowd("players", Player)
         self.calendar = Calendar(settings.day)
         self.timers = Timers(state)
         self.timers.earliest = self.clock.now + MINUTE
@@ -54,6 +56,8 @@ class World:
         """Called for each touched player when rows are taken. They emit, and change nothing."""
         self.flushing: list[Callable[[], None]] = []
         """The same, once, for unfinished rows that belong to no player."""
+        self.saving: list[Callable[[], None]] = []
+        """Called before a checkpoint, and before the processors are replaced, to write caches back."""
         self.silence_ended: list[Callable[[int, int], None]] = []
         """Called with the two ends of each gap between events that is longer than an hour."""
         self.forgetting: list[Callable[[Player], None]] = []
@@ -61,6 +65,7 @@ class World:
         self.erasing: list[Callable[[str], None]] = []
         """Called with an id that must no longer stand anywhere in the state. It may be slow."""
         self._handlers: dict[str, list[Handler]] = {name: [] for name in EVENT_TYPES}
+        self._task_handlers = self._handlers["task"]
         self._touched: dict[str, Player] = {}
         self._admission = Admission(self)
 
@@ -74,23 +79,24 @@ class World:
             self._handlers[name].append(handler)
 
     def emit(self, row: Row) -> None:
-        self.output.rows[type(row)].append(row)
+        self.output.rows_of(type(row)).append(row)
 
     def touch(self, player: Player) -> None:
         """Say that a player changed. The player of the event in hand is touched already."""
         player.version = self.clock.step
         self._touched[player.id] = player
 
-    def process(self, event: Event, received: int) -> None:
-        if event.type == "erase":
-            self._erase(event, received)
+    def process(self, row: Event, received: int) -> None:
+        event = Happening(row)
+        if not event.is_task and event.type == "erase":
+            self._erase(row, received)
             return
         player = self._admission.admit(event)
         if player is None:
             self.output.counts.duplicates += 1
             return
         clock = self.clock
-        self.received = clock.last_received = event.received = received
+        self.received = clock.last_received = received
         ts = event.ts
         if ts > clock.newest:
             self.arriving = player
@@ -100,15 +106,14 @@ class World:
                 self._follow(ts)
         self._admission.remember(player)
 
-        player.version = event.version = clock.step = clock.step + 1
-        self._touched[player.id] = player
-        event.active = event.late = False
-        event.revenue = None
-        for handle in self._handlers[event.type]:
+        event.version = clock.step = clock.step + 1
+        self.touch(player)
+        for handle in self._task_handlers if event.is_task else self._handlers[event.type]:
             handle(player, event)
-        output = self.output
-        output.rows[Event].append(event)
-        output.counts.accepted += 1
+        row.received, row.version = received, event.version
+        row.active, row.late, row.revenue = event.active, event.late, event.revenue
+        self.output.events.append(row)
+        self.output.counts.accepted += 1
 
     def tick(self, received: int) -> None:
         clock = self.clock
@@ -128,6 +133,12 @@ class World:
         self._touched.clear()
         self.flushed_step = self.clock.step
 
+    def save(self) -> None:
+        """Make the state whole, so that it can be saved or handed to other processors."""
+        self.flush()
+        for write_back in self.saving:
+            write_back()
+
     def forget(self, player: Player) -> None:
         """Drop a player from the state. Their rows stay."""
         if self._touched.pop(player.id, None):
@@ -144,7 +155,7 @@ class World:
         """This moves no clock: in a replayed archive, the order comes long after the last event."""
         clock = self.clock
         clock.step += 1
-        if player := self.players.items.get(event.player):
+        if player := self.players.get(event.player):
             self.forget(player)
         for notify in self.erasing:
             notify(event.player)
@@ -152,7 +163,7 @@ class World:
         ts = min(event.ts, clock.newest or event.ts)
         trace = Event(ts, ERASED, "erase", server=self.server, active=False, version=clock.step)
         trace.received = min(received, clock.last_received or received)
-        self.emit(trace)
+        self.output.events.append(trace)
         self.output.counts.accepted += 1
 
     def _witness(self, player: str, ts: int) -> None:
@@ -160,7 +171,7 @@ class World:
         clock = self.clock
         ahead = clock.ahead = {p: t for p, t in clock.ahead.items() if t > clock.now + DAY}
         ahead[player] = ts
-        if len(ahead) >= min(WITNESSES, len(self.players.items)):
+        if len(ahead) >= min(WITNESSES, len(self.players)):
             for index, moment in enumerate(sorted(ahead.values())):
                 if index == 0 or moment <= clock.now + DAY:
                     self._follow(moment)
@@ -176,15 +187,17 @@ class World:
 
     def _advance(self, moment: int) -> None:
         clock, timers = self.clock, self.timers
-        if timers.queue and timers.queue[0][0] < moment:
-            for due, name, fire, key in timers.take_due(moment):
-                clock.now = max(clock.now, due)
-                clock.step += 1
-                timers.earliest = clock.now + 1
-                try:
-                    fire(key)
-                except Exception as error:
-                    raise TimerFailed(Firing(self.server, name, key, due)) from error
+        while timers.next_due < moment:
+            if (ringing := timers.take_next(moment)) is None:
+                continue
+            timer, key, due = ringing
+            clock.now = max(clock.now, due)
+            clock.step += 1
+            timers.earliest = clock.now + 1
+            try:
+                timer.fire(key)
+            except Exception as error:
+                raise TimerFailed(Firing(self.server, timer.name, key, due)) from error
         clock.now = moment
         # So that an upload of old events doesn't fire a timer for each of them.
         timers.earliest = moment + MINUTE

@@ -2,58 +2,19 @@
 
 import re
 from datetime import datetime
-from typing import Annotated, Any, cast, get_args
+from typing import Any, Final
 
 import msgspec
-from msgspec import Meta, inspect
 
 from schemas.errors import Rejected
-from schemas.event import SET_BY_ENGINE, TIME_FIELDS, Event
-from schemas.fields import bare, declared_fields
+from schemas.event import Event
 from schemas.time import MINUTE, to_millis, to_text
+from schemas.wire import TEXT_FIELDS, WHOLE_FIELDS, WireEvent, decode_event, decode_time
 
-MAX_RECORD_BYTES = 512 * 1024
-MAX_AHEAD = 5 * MINUTE
-YEAR_2000 = 946_684_800_000
-YEAR_2200 = 7_258_118_400_000
-
-WireTime = Annotated[datetime, Meta(tz=True)] | int | Annotated[float, Meta(ge=-1e20, le=1e20)]
-
-
-def _as_sent(field: msgspec.structs.FieldInfo) -> tuple[str, Any, Any]:
-    kind = field.type
-    if field.name in TIME_FIELDS:
-        kind = Annotated[WireTime if field.required else WireTime | None, get_args(kind)[-1]]
-    elif field.name in SET_BY_ENGINE:
-        kind = Any
-    return field.name, kind, msgspec.field(default=field.default, name=field.encode_name)
-
-
-# A subclass that takes times in any spelling. Normalising it in place saves a copy per event.
-WireEvent = cast(
-    type[Event],
-    msgspec.defstruct(
-        "WireEvent", [_as_sent(field) for field in msgspec.structs.fields(Event)], bases=(Event,)
-    ),
-)
-
-
-class _Timed(msgspec.Struct, gc=False):
-    ts: WireTime
-
-
-_decode = msgspec.json.Decoder(WireEvent).decode
-_decode_time = msgspec.json.Decoder(_Timed).decode
-
-
-def _takes(kind: inspect.Type, wanted: type[inspect.Type]) -> bool:
-    kind = bare(kind)
-    options = kind.types if isinstance(kind, inspect.UnionType) else (kind,)
-    return any(isinstance(bare(option), wanted) for option in options)
-
-
-TEXT_FIELDS = frozenset(f.name for f in declared_fields(Event) if _takes(f.type, inspect.StrType))
-WHOLE_FIELDS = frozenset(f.name for f in declared_fields(Event) if _takes(f.type, inspect.IntType))
+MAX_RECORD_BYTES: Final = 512 * 1024
+MAX_AHEAD: Final = 5 * MINUTE
+YEAR_2000: Final = 946_684_800_000
+YEAR_2200: Final = 7_258_118_400_000
 
 
 def parse_event(payload: bytes) -> Event:
@@ -67,7 +28,7 @@ def parse_event(payload: bytes) -> Event:
         raise Rejected("too large", f"{len(payload):,} bytes; the limit is {MAX_RECORD_BYTES:,}")
     try:
         try:
-            event = _decode(payload)
+            event = decode_event(payload)
         except msgspec.ValidationError:
             event = _convert(msgspec.json.decode(payload))
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
@@ -75,24 +36,26 @@ def parse_event(payload: bytes) -> Event:
     except RecursionError:
         raise Rejected("nested too deeply", "the JSON has hundreds of levels") from None
 
-    ts = event.ts = to_millis(event.ts)
+    # Until here its times are as they were spelled, whatever the class declares.
+    sent: Any = event
+    ts = event.ts = to_millis(sent.ts)
     if not YEAR_2000 <= ts < YEAR_2200:
         raise Rejected("time out of range", "`ts` must be between the years 2000 and 2200")
-    if event.start is not None:
-        event.start = _earlier_time("start", event.start)
-        if event.start > ts:
+    if sent.start is not None:
+        start = event.start = _earlier_time("start", sent.start)
+        if start > ts:
             raise Rejected("ends before it starts", f"`start` is after `ts` {to_text(ts)}")
     elif event.duration is not None:
         event.start = max(ts - round(event.duration * 1000), 0)
-    if event.created is not None:
-        event.created = _earlier_time("created", event.created)
+    if sent.created is not None:
+        event.created = _earlier_time("created", sent.created)
     return event
 
 
 def time_of(payload: bytes) -> int | None:
     """Only the event's time, which is quicker to get than the event."""
     try:
-        ts = to_millis(_decode_time(payload).ts)
+        ts = to_millis(decode_time(payload).ts)
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
         return None
     return ts if YEAR_2000 <= ts < YEAR_2200 else None

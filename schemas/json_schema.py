@@ -5,8 +5,8 @@ from typing import Any
 import msgspec
 
 from schemas.event import SET_BY_ENGINE
-from schemas.event_parser import WireEvent
 from schemas.tables.alerts import JSON_COLUMNS, Alert
+from schemas.wire import WireEvent
 
 DIALECT = "https://json-schema.org/draft/2020-12/schema"
 

@@ -1,14 +1,15 @@
 """Time is an integer everywhere: milliseconds since 1970, UTC."""
 
 from datetime import UTC, datetime, timedelta
+from typing import Final
 
-SECOND = 1_000
-MINUTE = 60 * SECOND
-HOUR = 60 * MINUTE
-DAY = 24 * HOUR
+SECOND: Final = 1_000
+MINUTE: Final = 60 * SECOND
+HOUR: Final = 60 * MINUTE
+DAY: Final = 24 * HOUR
 
-EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
-MILLISECOND = timedelta(milliseconds=1)
+EPOCH: Final = datetime(1970, 1, 1, tzinfo=UTC)
+MILLISECOND: Final = timedelta(milliseconds=1)
 
 
 def to_millis(moment: datetime | int | float) -> int:
@@ -18,7 +19,9 @@ def to_millis(moment: datetime | int | float) -> int:
     (1772395380000, 1772395380250, 1772395380250)
     """
     if isinstance(moment, datetime):
-        return (moment - EPOCH) // MILLISECOND
+        # Dividing by a timedelta takes three times as long.
+        since = moment - EPOCH
+        return since.days * DAY + since.seconds * SECOND + since.microseconds // 1000
     if moment < 1e11:
         return round(moment * 1000)
     if moment < 1e14:

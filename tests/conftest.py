@@ -5,6 +5,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from sinks.store import open_store
+from tests.compiled import ROOT, outdated
 
 settings.register_profile(
     "seeded",
@@ -17,7 +18,12 @@ settings.load_profile("seeded")
 
 pytest_plugins = ["tests.servers"]
 
-ROOT = Path(__file__).parent.parent
+
+def pytest_sessionstart():
+    if changed := outdated():
+        raise pytest.UsageError(
+            f"{changed[0]} changed after it was compiled: run `make install` or `make uncompiled`"
+        )
 
 
 @pytest.fixture(scope="session")

@@ -64,6 +64,15 @@ class Run:
         self.engine = Engine.restore(self.saved)
         return self
 
+    def processor(self, kind):
+        """The world's processor of this class, found by its hooks."""
+        world = self.engine.worlds["main"]
+        hooks = [*world.erasing, *(timer.fire for timer in world.timers.per_player)]
+        return next(hook.__self__ for hook in hooks if isinstance(hook.__self__, kind))
+
+    def player(self, name):
+        return self.engine.worlds["main"].players.need(name)
+
     def rows(self, table, **where):
         stored = self.flush()._tables.get(table, {})
         found = (stored[key] for key in sorted(stored))

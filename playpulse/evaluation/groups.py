@@ -3,7 +3,7 @@
 from math import sqrt
 from typing import Any
 
-from online_models.group_regression import METHODS
+from online_models.group_fits import METHODS
 from playpulse.evaluation import Section
 from sinks.store import Store
 

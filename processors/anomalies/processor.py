@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from math import exp, hypot, log
+from typing import Final
 
 from online_models.robust_scores import RobustScores
 from processors.anomalies.signs import SIGNS, level_band, logit, repetition
@@ -16,15 +17,15 @@ from schemas.tables.anomalies import AnomalyRow
 from schemas.tables.models import ModelRow
 from schemas.time import DAY, HOUR, MINUTE
 
-LONGEST_STRETCH = 3 * HOUR
+LONGEST_STRETCH: Final = 3 * HOUR
 """A session is also scored this often while it lasts, since a bot's may never end."""
-SHORTEST_STRETCH = 10 * MINUTE
+SHORTEST_STRETCH: Final = 10 * MINUTE
 """Rates over less play than this are mostly luck."""
-PLAY_MEMORY = 3 * HOUR
-PRESENCE_MEMORY = 2 * DAY
-NEW_NORMAL = 0.3
+PLAY_MEMORY: Final = 3 * HOUR
+PRESENCE_MEMORY: Final = 2 * DAY
+NEW_NORMAL: Final = 0.3
 """When more than this share of players is flagged the game has changed, and they are learnt too."""
-FLAG_MEMORY = 100
+FLAG_MEMORY: Final = 100
 
 
 class Anomalies:
@@ -49,7 +50,7 @@ class Anomalies:
         self._lasting.set(player.id, self._world.now + LONGEST_STRETCH)
 
     def _on_lasting(self, key: str) -> None:
-        player = self._world.players.items.get(key)
+        player = self._world.players.get(key)
         if self._settings.enabled and player and player.session and player.session.open:
             self._world.touch(player)
             self._score(player, player.session)

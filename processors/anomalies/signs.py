@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 from math import exp, log, log2
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 from processors.levels.stay import Stay
 
-LEAST_TASKS = 30
+LEAST_TASKS: Final = 30
 
 
 def logit(share: float) -> float:
@@ -29,7 +29,7 @@ class Sign(NamedTuple):
     show: Callable[[float], str]
 
 
-SIGNS = {
+SIGNS: Final = {
     "efficiency": Sign(
         True, "earns {} XP a minute, against {} near their level", lambda x: _figure(exp(x))
     ),
@@ -56,8 +56,10 @@ def level_band(level: float | None) -> int:
 
 def repetition(stay: Stay) -> float | None:
     """The chance that two of the stay's named tasks are the same one."""
-    counts = [tried.successes + tried.failures for task, tried in stay.by_task.items() if task]
-    tasks = sum(counts)
-    if tasks < LEAST_TASKS:
-        return None
-    return sum([count * (count - 1) for count in counts]) / (tasks * (tasks - 1))
+    tasks = alike = 0
+    for task, tried in stay.by_task.items():
+        if task:
+            count = tried.successes + tried.failures
+            tasks += count
+            alike += count * (count - 1)
+    return alike / (tasks * (tasks - 1)) if tasks >= LEAST_TASKS else None

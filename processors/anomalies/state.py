@@ -1,9 +1,12 @@
 """What is remembered about one player."""
 
-import msgspec
+from dataclasses import dataclass, field
+
+from processors.saving import Saved
 
 
-class AnomalyState(msgspec.Struct, gc=False, omit_defaults=True):
+@dataclass(slots=True)
+class AnomalyState(Saved):
     # Where the last scoring left off: the session's end and sums, and the level.
     until: int = 0
     tasks: int = 0
@@ -14,13 +17,14 @@ class AnomalyState(msgspec.Struct, gc=False, omit_defaults=True):
     """The share of the last days that they spent playing, as of `until`."""
     repetition: float | None = None
     """The chance that two of their tasks at a level are the same one."""
-    deviations: dict[str, tuple[float, float]] = {}
+    deviations: dict[str, tuple[float, float]] = field(default_factory=dict)
     """For each sign, the milliseconds of play behind it and its mean over them."""
     flagged: bool = False
     taught_at: int = 0
 
 
-class Lessons(msgspec.Struct):
+@dataclass(slots=True)
+class Lessons(Saved):
     """What the peers have been taught, by each player once a day."""
 
     count: int = 0

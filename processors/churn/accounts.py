@@ -1,16 +1,18 @@
 """Which characters of a world belong to one person."""
 
+from typing import Final
+
 from processors.placeholders import Placeholders
 from processors.player import Player
 from processors.world import World
 
-CHARACTERS_KEPT = 16
+CHARACTERS_KEPT: Final = 16
 
 
 class Accounts:
     def __init__(self, world: World) -> None:
-        self._players = world.players.items
-        self._characters = world.state.keyed("churn/accounts", tuple[str, ...])
+        self._players = world.players
+        self._characters = world.state.crowd("churn/accounts", tuple[str, ...])
         self._shared = Placeholders(world.settings.events)
         self._world = world
         world.forgetting.append(self.forget)
@@ -18,12 +20,12 @@ class Accounts:
 
     def _erase(self, name: str) -> None:
         """A character may also be listed under an account that they had before."""
-        for account, known in list(self._characters.items.items()):
+        for account, known in self._characters.mentioning(name):
             if known == (name,):
                 self._characters.remove(account)
             elif name in known:
                 self._characters.put(account, tuple(other for other in known if other != name))
-        for player in self._players.values():
+        for _, player in self._players.mentioning(name):
             if name in player.active_elsewhere:
                 player.active_elsewhere = tuple(n for n in player.active_elsewhere if n != name)
                 self._world.touch(player)
@@ -32,7 +34,7 @@ class Accounts:
         account = player.account
         if account is None:
             return
-        known = self._characters.items.get(account, ())
+        known = self._characters.get(account) or ()
         if player.id not in known and account not in self._shared:
             others = sorted(self.others(player), key=lambda other: other.last_seen or 0)
             newest = (other.id for other in others[1 - CHARACTERS_KEPT :])
@@ -48,8 +50,8 @@ class Accounts:
 
     def others(self, player: Player) -> list[Player]:
         """The account's other characters."""
-        known = self._characters.items.get(player.account or "")
-        if known is None or known == (player.id,):
+        known = self._characters.get(player.account or "")
+        if known is None:
             return []
-        found = (self._players.get(name) for name in known if name != player.id)
+        found = [self._players.get(name) for name in known if name != player.id]
         return [other for other in found if other and other.account == player.account]

@@ -1,19 +1,25 @@
 """What came of each score. All wait a whole horizon, as a return is known sooner than churn."""
 
-from collections.abc import Iterator
-from struct import Struct
+from typing import Final
+
+from librt.strings import BytesWriter, read_i16_le, read_i64_le, write_i16_le, write_i64_le
 
 from processors.churn.state import ChurnState
 from schemas.time import DAY
 
-# When it was scored, its horizon in days, and the first thing to happen since.
-_PENDING = Struct("<qHB")
-_SIZE = _PENDING.size
-NOTHING, RETURNED, CANCELLED = range(3)
+# Each is when it was scored (8 bytes), its horizon in days (2), and the first thing since (1).
+_SIZE: Final = 11
+NOTHING: Final = 0
+RETURNED: Final = 1
+CANCELLED: Final = 2
 
 
 def await_outcome(state: ChurnState, at: int, horizon: int) -> None:
-    state.pending += _PENDING.pack(at, horizon, NOTHING)
+    writer = BytesWriter()
+    write_i64_le(writer, at)
+    write_i16_le(writer, horizon)
+    writer.append(NOTHING)
+    state.pending += writer.getvalue()
 
 
 def note_play(state: ChurnState, start: int, end: int, *, late: bool = False) -> None:
@@ -21,37 +27,42 @@ def note_play(state: ChurnState, start: int, end: int, *, late: bool = False) ->
     for lesson in state.lessons:
         if lesson.at < end and start <= lesson.at + DAY:
             lesson.returned = True
-    _answer(state.pending, start, end, RETURNED, late)
+    _answer(state, start, end, RETURNED, late)
 
 
 def note_cancel(state: ChurnState, at: int) -> None:
     state.last_cancel = at
-    _answer(state.pending, at, at + 1, CANCELLED, late=False)
+    _answer(state, at, at + 1, CANCELLED, late=False)
 
 
 def next_maturity(state: ChurnState) -> int | None:
-    if not state.pending:
-        return None
-    at, horizon, _ = _PENDING.unpack_from(state.pending)
-    return int(at + horizon * DAY)
+    return _window(state.pending, 0)[1] if state.pending else None
 
 
-def take_matured(state: ChurnState, now: int) -> Iterator[tuple[int, int, bool]]:
+def take_matured(state: ChurnState, now: int) -> list[tuple[int, int, bool]]:
     """The two ends of each window that is over, and whether the player churned in it."""
+    matured = []
     while state.pending:
-        at, horizon, answer = _PENDING.unpack_from(state.pending)
-        if (end := at + horizon * DAY) > now:
-            return
-        del state.pending[:_SIZE]
-        yield at, end, answer != RETURNED
+        at, end = _window(state.pending, 0)
+        if end > now:
+            break
+        matured.append((at, end, state.pending[_SIZE - 1] != RETURNED))
+        state.pending = state.pending[_SIZE:]
+    return matured
 
 
-def _answer(pending: bytearray, start: int, end: int, answer: int, late: bool) -> None:
-    for offset in range(len(pending) - _SIZE, -1, -_SIZE):
-        at, horizon, known = _PENDING.unpack_from(pending, offset)
-        if known == NOTHING:
-            if at < end and start <= at + horizon * DAY:
-                pending[offset + _SIZE - 1] = answer
+def _window(pending: bytes, offset: int) -> tuple[int, int]:
+    at = int(read_i64_le(pending, offset))
+    return at, at + int(read_i16_le(pending, offset + 8)) * DAY
+
+
+def _answer(state: ChurnState, start: int, end: int, answer: int, late: bool) -> None:
+    for offset in range(len(state.pending) - _SIZE, -1, -_SIZE):
+        place = offset + _SIZE - 1
+        if state.pending[place] == NOTHING:
+            opens, closes = _window(state.pending, offset)
+            if opens < end and start <= closes:
+                state.pending = state.pending[:place] + bytes([answer]) + state.pending[place + 1 :]
         elif not late:
             # Whatever answered this one came sooner, and has answered the older ones it could.
             return

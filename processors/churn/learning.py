@@ -1,25 +1,28 @@
 """Teaches the model, reports it daily, and tells the operators when players change their ways."""
 
+from dataclasses import dataclass
 from math import hypot, sqrt
+from typing import Final
 
-import msgspec
 import numpy as np
 
 from online_models.churn import ReturnHazard
 from processors.alerts import raise_alert
 from processors.churn.state import Lesson
 from processors.churn.traits import COUNTS_KEPT, TRAITS
+from processors.saving import Saved
 from processors.world import World
 from schemas.tables.models import ModelRow
 from schemas.time import DAY
 
-SETTLING_DAYS = 14
+SETTLING_DAYS: Final = 14
 """Until then the model changes because it is new."""
-ORDINARY_SWING = 0.02
+ORDINARY_SWING: Final = 0.02
 """How far a day's return rate strays for no lasting cause, however many play."""
 
 
-class Tally(msgspec.Struct):
+@dataclass(slots=True)
+class DayTally(Saved):
     """Today's lessons, against the model of a week ago."""
 
     days_ready: int = 0
@@ -38,7 +41,7 @@ class Learning:
         self.model.horizon = settings.horizon_days
         self.model.min_examples = settings.min_examples
         self._world = world
-        self._tally = world.state.single("churn/tally", Tally)
+        self._tally = world.state.single("churn/tally", DayTally)
         self._daily = world.timers.add("churn/daily", self._end_day)
 
     def teach(self, lesson: Lesson) -> None:

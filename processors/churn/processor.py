@@ -1,6 +1,7 @@
 """Follows each player from a session's close through their absence, to the outcome."""
 
 from collections.abc import Callable
+from typing import Final
 
 from processors.churn import labels
 from processors.churn.accounts import Accounts
@@ -10,18 +11,19 @@ from processors.churn.scoring import Scoring
 from processors.churn.state import ChurnState, Habits, Lesson
 from processors.churn.traits import Portrayal, remember_form
 from processors.groups.processor import Groups
+from processors.happening import Happening
 from processors.outages import Outages
 from processors.player import Player
 from processors.sessions.processor import Sessions
 from processors.sessions.session import Session
+from processors.timers import NEVER
 from processors.world import World
-from schemas.event import Event
 from schemas.tables.churn import ChurnOutcome, Trigger
 from schemas.time import DAY
 
-MOST_OUTAGE = 0.2
+MOST_OUTAGE: Final = 0.2
 """A window with a greater share of outage says nothing about the player."""
-FORGOTTEN_AFTER = 90 * DAY
+FORGOTTEN_AFTER: Final = 90 * DAY
 
 
 class Churn:
@@ -36,7 +38,7 @@ class Churn:
         if not world.settings.churn.enabled:
             # Returns go unnoticed from here on, so what is pending would end as false churn.
             for key in list(self._timer.dues.items):
-                self._withdraw(world.players.items[key])
+                self._withdraw(world.players.need(key))
             return
         self._learning = Learning(world)
         self._portrayal = Portrayal(world, groups, self._learning.model)
@@ -64,12 +66,12 @@ class Churn:
             self._arm(player, state)
         remember_form(state.form, session)
 
-    def _on_late(self, player: Player, event: Event) -> None:
+    def _on_late(self, player: Player, event: Happening) -> None:
         self._note_play([player, *self._accounts.others(player)], event.ts, event.ts, late=True)
         if (state := player.churn) and state.habits:
             state.habits = take_in(state.habits, self._world.calendar, event.ts, event.ts, 0, 0)
 
-    def _on_cancel(self, player: Player, event: Event) -> None:
+    def _on_cancel(self, player: Player, event: Happening) -> None:
         others = self._accounts.others(player)
         family = [player, *others]
         if any(member.session and member.session.start > event.ts for member in family):
@@ -127,7 +129,7 @@ class Churn:
 
     def _wake(self, key: str) -> None:
         world = self._world
-        now, player = world.now, world.players.items[key]
+        now, player = world.now, world.players.need(key)
         state, others = player.churn, self._accounts.others(player)
         assert state is not None and player.session is not None
         world.players.touch(key)
@@ -179,11 +181,14 @@ class Churn:
 
     def _arm(self, player: Player, state: ChurnState) -> None:
         """Wake for whatever is due first. With nothing due, forget one who is long gone."""
-        lesson_due = state.lessons[0].at + DAY if state.lessons else None
-        dues = [due for due in (state.next_day_at, lesson_due, labels.next_maturity(state)) if due]
+        due = min(state.next_day_at or NEVER, labels.next_maturity(state) or NEVER)
+        if state.lessons:
+            due = min(due, state.lessons[0].at + DAY)
         assert player.session is not None
-        due = min(dues, default=player.session.closes_at + FORGOTTEN_AFTER)
-        if not dues and due <= self._world.now:
+        idle = due == NEVER
+        if idle:
+            due = player.session.closes_at + FORGOTTEN_AFTER
+        if idle and due <= self._world.now:
             self._forget(player)
         elif self._timer.dues.items.get(player.id) != due:
             self._timer.set(player.id, due)

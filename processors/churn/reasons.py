@@ -5,7 +5,7 @@ fact would not explain a raised risk.
 """
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Final
 
 import numpy as np
 
@@ -25,30 +25,40 @@ from processors.player import Player
 from processors.sessions.session import Session
 from schemas.time import DAY, MINUTE
 
-MOST = 3
-LEAST_PUSH = 0.1
+MOST: Final = 3
+LEAST_PUSH: Final = 0.1
 """A topic must raise the daily odds of staying away by about a tenth."""
-FORTNIGHT = 14
-LITTLE_PLAY = 15
+FORTNIGHT: Final = 14
+LITTLE_PLAY: Final = 15
 """Minutes a day."""
 
 
-class Subject(NamedTuple):
+class Subject:
     """Who is scored, as of now."""
 
-    player: Player
-    state: ChurnState
-    habits: Habits
-    session: Session
-    absent: float
-    days_ago: int
-    """Game days since the last one with play."""
-    known_days: int
-    """Game days since they were first seen, today and that one included."""
+    def __init__(
+        self,
+        player: Player,
+        state: ChurnState,
+        habits: Habits,
+        session: Session,
+        absent: float,
+        today: int,
+    ) -> None:
+        self.player = player
+        self.state = state
+        self.habits = habits
+        self.session = session
+        self.absent = absent
+        self.days_ago = today - habits.last_day
+        """Game days since the last one with play."""
+        self.known_days = max(today - habits.first_day, 0) + 1
+        """Game days since they were first seen, today and that one included."""
 
 
 def _count(number: float, noun: str) -> str:
-    return f"1 {noun}" if int(number) == 1 else f"{int(number):,} {noun}s"
+    whole = int(number)
+    return f"1 {noun}" if whole == 1 else f"{whole:,} {noun}s"
 
 
 def _absence(who: Subject) -> str | None:
@@ -157,7 +167,7 @@ def _cancel(who: Subject) -> str | None:
     return "cancelled their subscription, but has played since" if cancelled else None
 
 
-PHRASES: dict[str, Callable[[Subject], str | None]] = {
+PHRASES: Final[dict[str, Callable[[Subject], str | None]]] = {
     "absence": _absence,
     "attendance": _attendance,
     "hours": _hours,
@@ -187,11 +197,9 @@ class Explainer:
         """The risk after `absent` days in which the feed was up, and its reasons."""
         traits = np.frombuffer(who.state.traits, np.float32)
         risk = self._model.assess(traits, absent, now / DAY, self._topics, self._pushes)
-        pushes = self._pushes.tolist()
+        pushes: list[float] = self._pushes.tolist()
         reasons: list[str] = []
-        while len(reasons) < MOST and (push := max(pushes)) >= LEAST_PUSH:
-            topic = pushes.index(push)
-            pushes[topic] = 0.0
+        while len(reasons) < MOST and (topic := _take_greatest(pushes)) is not None:
             if topic < len(PHRASES):
                 reason = self._phrases[topic](who)
             else:
@@ -204,3 +212,12 @@ class Explainer:
             if reason is not None:
                 reasons.append(reason)
         return risk, reasons or [_days(who)]
+
+
+def _take_greatest(pushes: list[float]) -> int | None:
+    topic = 0
+    for other in range(len(pushes)):
+        if pushes[other] > pushes[topic]:
+            topic = other
+    push, pushes[topic] = pushes[topic], 0.0
+    return topic if push >= LEAST_PUSH else None

@@ -1,8 +1,8 @@
 """Gives one player a risk and its reasons, and writes them down."""
 
 from collections.abc import Callable
-
-import msgspec
+from dataclasses import dataclass
+from typing import Final
 
 from online_models.churn import ReturnHazard
 from processors.churn.habits import days_played
@@ -10,18 +10,20 @@ from processors.churn.labels import await_outcome
 from processors.churn.reasons import FORTNIGHT, MOST, Explainer, Subject
 from processors.churn.state import ChurnState
 from processors.player import Player
+from processors.saving import Saved
 from processors.world import World
 from schemas.tables.churn import ChurnScore, Trigger
 from schemas.time import DAY
 
-ACTIVE_FOR = 7 * DAY
+ACTIVE_FOR: Final = 7 * DAY
 """Another character is still active if it has played within this time."""
-NEW_FOR = 14 * DAY
-ROLL_CALL = 7 * DAY
+NEW_FOR: Final = 14 * DAY
+ROLL_CALL: Final = 7 * DAY
 """Those first seen this soon after a log begins may have played before it."""
 
 
-class Origin(msgspec.Struct):
+@dataclass(slots=True)
+class Origin(Saved):
     at: int | None = None
 
 
@@ -50,14 +52,13 @@ class Scoring:
         now = world.now
         assert lead.churn and lead.churn.habits and lead.session
         habits, today = lead.churn.habits, world.calendar.day(now)
-        days_ago, known_days = today - habits.last_day, max(today - habits.first_day, 0) + 1
         away = max(now - seen, 0) / DAY
         active = [other.id for other in others if (other.last_seen or 0) > now - ACTIVE_FOR]
         player.active_elsewhere = tuple(sorted(active))
         if state.cancelled_at is not None:
             player.risk, reasons = 1.0, ["cancelled their subscription"]
         elif model.ready:
-            who = Subject(lead, lead.churn, habits, lead.session, away, days_ago, known_days)
+            who = Subject(lead, lead.churn, habits, lead.session, away, today)
             player.risk, reasons = self._explainer.assess(who, absent, now)
             if lead is not player:
                 # Not by name, which an erasure could not take out of stored text.
@@ -77,7 +78,7 @@ class Scoring:
                 reasons=player.reasons,
                 horizon_days=model.horizon,
                 absent_days=away,
-                days_played=days_played(habits, days_ago, FORTNIGHT),
+                days_played=days_played(habits, today - habits.last_day, FORTNIGHT),
                 sessions=player.sessions,
                 level=player.level,
                 newcomer=self._is_new(player, habits.since),

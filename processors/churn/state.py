@@ -1,9 +1,12 @@
 """What is remembered about one player."""
 
-import msgspec
+from dataclasses import dataclass, field
+
+from processors.saving import Saved
 
 
-class Habits(msgspec.Struct, gc=False, frozen=True, array_like=True):
+@dataclass(slots=True)
+class Habits(Saved):
     """When and how much a person plays. An account's characters hand it on to each other."""
 
     since: int
@@ -18,7 +21,8 @@ class Habits(msgspec.Struct, gc=False, frozen=True, array_like=True):
     """Their longest recent break, in days."""
 
 
-class Form(msgspec.Struct, gc=False, array_like=True):
+@dataclass(slots=True)
+class Form(Saved):
     """Decayed totals over the sessions before the newest."""
 
     sessions: float = 0.0
@@ -28,18 +32,23 @@ class Form(msgspec.Struct, gc=False, array_like=True):
     failures: float = 0.0
 
 
-class Lesson(msgspec.Struct, gc=False, array_like=True):
+@dataclass(slots=True)
+class Lesson(Saved):
     """A day that began at `at`, which the model learns from when it is over."""
 
     at: int
     absent: float
     traits: bytes
-    returned: bool = False
+    returned: bool
+
+    def __init__(self, at: int, absent: float, traits: bytes, returned: bool = False) -> None:
+        self.at, self.absent, self.traits, self.returned = at, absent, traits, returned
 
 
-class ChurnState(msgspec.Struct, gc=False, omit_defaults=True):
+@dataclass(slots=True)
+class ChurnState(Saved):
     habits: Habits | None = None
-    form: Form = msgspec.field(default_factory=Form)
+    form: Form = field(default_factory=Form)
     sessions: int = 0
     played: int = 0
     purchases: int = 0
@@ -57,6 +66,6 @@ class ChurnState(msgspec.Struct, gc=False, omit_defaults=True):
     cancelled_at: int | None = None
     last_cancel: int | None = None
     """Unlike `cancelled_at`, this outlasts their next session."""
-    lessons: list[Lesson] = []
-    pending: bytearray = msgspec.field(default_factory=bytearray)
+    lessons: list[Lesson] = field(default_factory=list)
+    pending: bytes = b""
     """The scores whose horizon has not passed, packed."""

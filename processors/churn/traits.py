@@ -1,10 +1,10 @@
 """The model's inputs: a player as they were when their last session closed."""
 
 from math import copysign, log, log1p
-
-import numpy as np
+from typing import Final
 
 from online_models.churn import ReturnHazard
+from processors.churn.floats import to_singles
 from processors.churn.habits import HABIT_TRAITS, describe
 from processors.churn.state import ChurnState, Form, Habits
 from processors.groups.processor import Groups
@@ -13,7 +13,7 @@ from processors.sessions.session import Session
 from processors.world import World
 from schemas.time import DAY, MINUTE
 
-TRAITS = HABIT_TRAITS | {
+TRAITS: Final = HABIT_TRAITS | {
     "session_length_trend": "hours",
     "level": "level",
     "sessions_at_level": "progress",
@@ -30,11 +30,11 @@ TRAITS = HABIT_TRAITS | {
     "has_cancelled": "cancel",
 }
 """Each with the topic of its reason. What a log does not have is 0."""
-COUNTS_KEPT = 8
-COUNT_PREFIX = "counts."
-COMPANION_GONE_AFTER = 4 * DAY
-CANCEL_COUNTS_FOR = 90 * DAY
-FORM_KEPT = 0.7
+COUNTS_KEPT: Final = 8
+COUNT_PREFIX: Final = "counts."
+COMPANION_GONE_AFTER: Final = 4 * DAY
+CANCEL_COUNTS_FOR: Final = 90 * DAY
+FORM_KEPT: Final = 0.7
 """Each session leaves this much of the weight of those before it."""
 
 
@@ -64,7 +64,7 @@ def has_cancelled(state: ChurnState, session: Session) -> bool:
 
 class Portrayal:
     def __init__(self, world: World, groups: Groups, model: ReturnHazard) -> None:
-        self._players = world.players.items
+        self._players = world.players
         self._groups = groups
         self._model = model
         for name in TRAITS:
@@ -80,30 +80,30 @@ class Portrayal:
         pace = pace_ratio(form, session)
         margin = player.sabaf.margin if player.sabaf else None
 
-        traits = np.zeros(self._model.capacity, np.float32)
-        describe(habits, traits)
-        traits[len(HABIT_TRAITS) : len(TRAITS)] = (
+        traits = describe(habits)
+        traits += [
             log((minutes_of(session) + 5) / (usual_minutes + 5)) / 2,
-            0 if level is None else min(log1p(level), 8) - 2,
-            0 if level is None else log1p(player.sessions - state.level_reached_in),
-            0 if pace is None else log(min(max(pace, 0.2), 5)),
+            0.0 if level is None else min(log1p(level), 8.0) - 2,
+            0.0 if level is None else log1p(player.sessions - state.level_reached_in),
+            0.0 if pace is None else log(min(max(pace, 0.2), 5.0)),
             _failing(session.failures, session.successes + session.failures),
             _failing(form.failures, form.attempts),
-            2 * (player.flow_state == "anxiety"),
-            2 * (player.flow_state == "boredom"),
+            2.0 * (player.flow_state == "anxiety"),
+            2.0 * (player.flow_state == "boredom"),
             log1p(state.companions),
             2 * state.companions_gone / (state.companions or 1),
-            player.purchases > 0,
-            player.purchases > state.purchases,
-            min(max(margin or 0, -2), 2),
-            2 * has_cancelled(state, session),
-        )
+            float(player.purchases > 0),
+            float(player.purchases > state.purchases),
+            min(max(margin or 0.0, -2.0), 2.0),
+            2.0 * has_cancelled(state, session),
+        ]
+        traits += [0.0] * COUNTS_KEPT
         state.purchases = player.purchases
         for name in sorted(session.counts):
             if (slot := self._model.slot(COUNT_PREFIX + name)) is not None:
                 count = session.counts[name]
                 traits[slot] = copysign(log1p(log1p(abs(count))), count)
-        return traits.tobytes()
+        return to_singles(traits)
 
     def _count_companions(self, player: Player, state: ChurnState, now: int) -> None:
         """Usual companions are those of their top five who shared a fair part of their tasks."""

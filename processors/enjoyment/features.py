@@ -1,6 +1,7 @@
 """The three feature sets. A feature that the log doesn't give is left out, and so is 0."""
 
-from math import asinh, log1p
+from math import asinh, log1p, pow
+from typing import Final
 
 from processors.enjoyment.state import EnjoymentState
 from processors.levels.stay import Stay
@@ -10,8 +11,8 @@ from schemas.time import DAY, HOUR, MINUTE
 
 Features = dict[str, float]
 
-HALF_LIFE = 14 * DAY
-NEUTRAL_MOTIVATION = 3
+HALF_LIFE: Final = 14 * DAY
+NEUTRAL_MOTIVATION: Final = 3
 
 
 def skill_against_challenge(player: Player) -> Features:
@@ -102,5 +103,4 @@ def _mentoring(stay: Stay) -> int:
 
 
 def _fading(millis: int) -> float:
-    kept: float = 0.5 ** (millis / HALF_LIFE)
-    return kept
+    return pow(0.5, millis / HALF_LIFE)

@@ -1,25 +1,25 @@
 """Learns survey answers from play, and estimates them for players who were never asked."""
 
 from collections.abc import Callable
-from typing import get_args
+from typing import Final, get_args
 
 from online_models.ordinal_ridge import OrdinalRidge
 from processors.enjoyment import features
 from processors.enjoyment.features import Features
 from processors.enjoyment.state import EnjoymentState, Survey
+from processors.happening import Happening
 from processors.levels.processor import Levels
 from processors.levels.stay import Stay
 from processors.player import Player
 from processors.sessions.processor import Sessions
 from processors.sessions.session import Session
 from processors.world import World
-from schemas.event import Event
 from schemas.tables.flow import EnjoymentPrediction, EnjoymentRow, FeatureSet, Question
 from schemas.tables.models import ModelRow
 
-ANSWERS = 4
-COUNTS_READ = 24
-MOTIVATIONS_KEPT = 64
+ANSWERS: Final = 4
+COUNTS_READ: Final = 24
+MOTIVATIONS_KEPT: Final = 64
 
 
 class Enjoyment:
@@ -53,9 +53,9 @@ class Enjoyment:
         if left is not None:
             features.add_level(_habits(player), left, self._combat_kinds)
 
-    def _on_survey(self, player: Player, event: Event) -> None:
+    def _on_survey(self, player: Player, event: Happening) -> None:
         habits = _habits(player)
-        for item, score in (event.motivations or {}).items():
+        for item, score in (event.row.motivations or {}).items():
             if item in habits.motivations or len(habits.motivations) < MOTIVATIONS_KEPT:
                 habits.motivations[item] = score
         skill = features.skill_against_challenge(player)
@@ -65,13 +65,13 @@ class Enjoyment:
             "S3": skill | self._behaviour(player, event.ts),
         }
         habits.surveyed = True
-        if event.fun is not None:
-            self._answer(event, "fun", event.fun, sets)
-        if event.quit is not None:
-            self._answer(event, "quit", event.quit, sets)
+        if event.row.fun is not None:
+            self._answer(event, "fun", event.row.fun, sets)
+        if event.row.quit is not None:
+            self._answer(event, "quit", event.row.quit, sets)
 
     def _answer(
-        self, event: Event, question: Question, answer: int, sets: dict[FeatureSet, Features]
+        self, event: Happening, question: Question, answer: int, sets: dict[FeatureSet, Features]
     ) -> None:
         world = self._world
         tally = self._survey.answers.setdefault(question, [0] * ANSWERS)

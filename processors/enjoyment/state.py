@@ -1,16 +1,19 @@
 """What is remembered of a player's habits and answers, and of a world's answers."""
 
-import msgspec
+from dataclasses import dataclass, field
+
+from processors.saving import Saved
 
 
-class EnjoymentState(msgspec.Struct, gc=False, omit_defaults=True):
+@dataclass(slots=True)
+class EnjoymentState(Saved):
     # Sums over their earlier sessions, faded to the end of the newest of those.
     as_of: int = 0
     sessions: float = 0.0
     millis: float = 0.0
     tasks: float = 0.0
     xp: float = 0.0
-    counts: dict[str, float] = {}
+    counts: dict[str, float] = field(default_factory=dict)
 
     # Sums over their earlier levels, each counting half as much as the next.
     level_tasks: float = 0.0
@@ -18,7 +21,7 @@ class EnjoymentState(msgspec.Struct, gc=False, omit_defaults=True):
     fights: float = 0.0
     mentoring: float = 0.0
 
-    motivations: dict[str, float] = {}
+    motivations: dict[str, float] = field(default_factory=dict)
     surveyed: bool = False
     scored_day: int = 0
     fun: float | None = None
@@ -26,8 +29,9 @@ class EnjoymentState(msgspec.Struct, gc=False, omit_defaults=True):
     """The two answers that their behaviour suggested on that day."""
 
 
-class Survey(msgspec.Struct):
-    answers: dict[str, list[int]] = {}
+@dataclass(slots=True)
+class Survey(Saved):
+    answers: dict[str, list[int]] = field(default_factory=dict)
     """For each question, how often each answer was given."""
-    count_names: list[str] = []
+    count_names: list[str] = field(default_factory=list)
     """The game's own counts that the models read: the first few that it sent."""

@@ -1,19 +1,21 @@
 """Compares each player's recent challenge and failures with their peers'."""
 
+import math
 from collections.abc import Callable
+from typing import Final
 
 from processors.flow.state import PEER_MEMORY, FlowState, Peers
+from processors.happening import Happening
 from processors.levels.processor import Levels
 from processors.levels.stay import Stay
 from processors.player import Player
 from processors.sessions.processor import Sessions
 from processors.world import World
-from schemas.event import Event
 from schemas.tables.flow import FlowRow, State
 
-JUDGINGS_PER_WINDOW = 4
+JUDGINGS_PER_WINDOW: Final = 4
 """Tasks are added up and judged a few at a time, which keeps most of the work off each one."""
-STANDARD_ERRORS = 3
+STANDARD_ERRORS: Final = 3
 """A failure rate nearer to the peers' than this may be bad luck."""
 
 
@@ -31,7 +33,10 @@ class Flow:
         self.changed: list[Callable[[Player], None]] = []
         """A player's `flow_state` is new."""
         self._world = world
-        self._settings = settings = world.settings.flow
+        settings = world.settings.flow
+        self._tasks, self._peer_tasks = settings.tasks, settings.peer_tasks
+        self._deviations, self._margin = settings.deviations, settings.margin
+        self._failure_odds = settings.failure_odds
         self._stride = max(1, settings.tasks // JUDGINGS_PER_WINDOW)
         # The mean age of the gaps is that of a window of `tasks`. A failure says less than a gap,
         # so failures are remembered twice as long.
@@ -42,8 +47,8 @@ class Flow:
             sessions.activity.append(self._on_activity)
             levels.stepped.append(self._on_step)
 
-    def _on_activity(self, player: Player, event: Event, _: int) -> None:
-        if event.type != "task":
+    def _on_activity(self, player: Player, event: Happening, _: int) -> None:
+        if not event.is_task:
             return
         recent = player.flow
         if recent is None:
@@ -53,9 +58,9 @@ class Flow:
         if challenge is not None and event.role != "mentor":
             level = event.level
             recent.gaps.append(challenge - ((player.level or 0) if level is None else level))
-        if event.outcome == "success":
+        if event.succeeded:
             recent.successes += 1
-        elif event.outcome == "failure":
+        elif event.failed:
             recent.failures += 1
         recent.tasks += 1
         if recent.tasks >= self._stride:
@@ -80,7 +85,7 @@ class Flow:
 
         if gaps := len(recent.gaps):
             total = peers.take_gaps(recent.gaps)
-            weight = recent.gap_weight = recent.gap_weight * self._gap_decay**gaps + gaps
+            weight = recent.gap_weight = recent.gap_weight * math.pow(self._gap_decay, gaps) + gaps
             recent.gap += (total - gaps * recent.gap) / weight
             recent.gaps_seen += gaps
             recent.gaps.clear()
@@ -94,7 +99,7 @@ class Flow:
             peers.failures += failures
             # The half failure keeps the rate off 0 and 1, where it would have no odds.
             usual = (peers.failures + 0.5) / (peers.outcomes + 1)
-            weight = recent.outcome_weight * self._outcome_decay**outcomes + outcomes
+            weight = recent.outcome_weight * math.pow(self._outcome_decay, outcomes) + outcomes
             recent.outcome_weight = weight
             recent.failure_rate += (failures - outcomes * recent.failure_rate) / weight
             recent.peer_failure_rate += outcomes * (usual - recent.peer_failure_rate) / weight
@@ -103,19 +108,18 @@ class Flow:
         return peers
 
     def _judge(self, player: Player, recent: FlowState, peers: Peers, ts: int) -> None:
-        settings = self._settings
-        if recent.gaps_seen >= settings.tasks and peers.gaps >= settings.peer_tasks:
+        if recent.gaps_seen >= self._tasks and peers.gaps >= self._peer_tasks:
             mean, deviation = peers.gap_and_deviation
-            limit = deviation * settings.deviations
+            limit = deviation * self._deviations
             recent.gap_strain = (recent.gap - mean) / limit if limit else 0.0
-        if recent.outcomes_seen >= settings.tasks and peers.outcomes >= settings.peer_tasks:
+        if recent.outcomes_seen >= self._tasks and peers.outcomes >= self._peer_tasks:
             recent.failure_strain = self._failure_strain(recent)
         if recent.gap_strain is None and recent.failure_strain is None:
             return
 
         gap, failing = recent.gap_strain or 0.0, recent.failure_strain or 0.0
         before = player.flow_state
-        margin = 0.0 if before is None else settings.margin
+        margin = 0.0 if before is None else self._margin
         anxious = 1 - margin if before == "anxiety" else 1 + margin
         state: State
         if gap > anxious or failing > anxious:
@@ -128,11 +132,11 @@ class Flow:
             self._change(player, recent, peers, state, ts)
 
     def _failure_strain(self, recent: FlowState) -> float:
-        usual, odds = recent.peer_failure_rate, self._settings.failure_odds
+        usual, odds = recent.peer_failure_rate, self._failure_odds
         variance = usual * (1 - usual)
         far = variance * (odds - 1) / (1 + usual * (odds - 1))
-        tasks = min(recent.outcomes_seen, 2 * self._settings.tasks)
-        unlucky: float = STANDARD_ERRORS * (variance / tasks) ** 0.5
+        tasks = min(recent.outcomes_seen, 2 * self._tasks)
+        unlucky = STANDARD_ERRORS * math.sqrt(variance / tasks)
         return (recent.failure_rate - usual) / (far if far > unlucky else unlucky)
 
     def _change(

@@ -1,22 +1,26 @@
 """What is remembered about a player's recent tasks, and about everyone's at a level."""
 
+from dataclasses import dataclass, field
+from math import sqrt
 from statistics import median_low
+from typing import Final
 
-import msgspec
+from processors.saving import Saved
 
-PEER_MEMORY = 50_000
+PEER_MEMORY: Final = 50_000
 """A level's sums are halved at this many tasks, so that they follow a rebalanced game."""
-OPENING_GAPS = 100
+OPENING_GAPS: Final = 100
 """Until a level has this many gaps, all are clipped afresh around their median."""
-CLIP_DEVIATIONS = 6
-LEAST_REACH = 3.0
+CLIP_DEVIATIONS: Final = 6
+LEAST_REACH: Final = 3.0
 """In levels. A gap this near the others is never clipped, however alike they are."""
 
 
-class FlowState(msgspec.Struct, gc=False, omit_defaults=True):
+@dataclass(slots=True)
+class FlowState(Saved):
     # The tasks since they were last judged.
     tasks: int = 0
-    gaps: list[float] = []
+    gaps: list[float] = field(default_factory=list)
     successes: int = 0
     failures: int = 0
 
@@ -36,13 +40,14 @@ class FlowState(msgspec.Struct, gc=False, omit_defaults=True):
     changed_at: int = 0
 
 
-class Peers(msgspec.Struct, gc=False, omit_defaults=True):
+@dataclass(slots=True)
+class Peers(Saved):
     gaps: float = 0.0
     gap_sum: float = 0.0
     gap_squares: float = 0.0
     outcomes: float = 0.0
     failures: float = 0.0
-    opening: list[float] = []
+    opening: list[float] = field(default_factory=list)
 
     def take_gaps(self, gaps: list[float]) -> float:
         """Add the gaps to the sums, with freaks clipped, and return their clipped total."""
@@ -51,7 +56,8 @@ class Peers(msgspec.Struct, gc=False, omit_defaults=True):
                 self.gaps /= 2
                 self.gap_sum /= 2
                 self.gap_squares /= 2
-            return self._add(gaps, *self.gap_and_deviation)
+            mean, deviation = self.gap_and_deviation
+            return self._add(gaps, mean, deviation)
         earlier, everyone = self.opening, self.opening + gaps
         middle = median_low(everyone)
         # Not the median distance, which is 0 wherever most tasks share one gap.
@@ -79,4 +85,4 @@ class Peers(msgspec.Struct, gc=False, omit_defaults=True):
         mean = self.gap_sum / self.gaps
         variance = self.gap_squares / self.gaps - mean * mean
         # What is left of equal gaps is rounding error.
-        return mean, variance**0.5 if variance > 1e-10 * mean * mean + 1e-30 else 0.0
+        return mean, sqrt(variance) if variance > 1e-10 * mean * mean + 1e-30 else 0.0

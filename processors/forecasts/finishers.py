@@ -9,7 +9,8 @@ from online_models.log_regression import LogRegression
 from online_models.neighbors import Neighbors
 from processors.forecasts.level_record import LevelRecord
 from processors.forecasts.recency import make_room
-from processors.state import State, encode
+from processors.saving import encode
+from processors.state import State
 from schemas.settings.forecasts import ForecastSettings
 
 Models = tuple[LogRegression, Neighbors]

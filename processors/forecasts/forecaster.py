@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 from math import isnan, nan
+from typing import Final
 
 import numpy as np
 from xxhash import xxh3_64_digest
@@ -16,7 +17,7 @@ from processors.state import State
 from schemas.settings.forecasts import ForecastSettings
 from schemas.tables.forecasts import Method, Metric
 
-METHODS: tuple[Method, ...] = (
+METHODS: Final[tuple[Method, ...]] = (
     "marcel1",
     "marcel2",
     "adjusted_marcel2",
@@ -25,12 +26,25 @@ METHODS: tuple[Method, ...] = (
     "neighbor_weight1",
     "neighbor_weight2",
 )
-CANDIDATES = (*METHODS, "last_level", "level_mean", "own_gap", "own_mean", "own_ratio")
+CANDIDATES: Final[tuple[str, ...]] = (
+    *METHODS,
+    "last_level",
+    "level_mean",
+    "own_gap",
+    "own_mean",
+    "own_ratio",
+)
 """What `best` blends. The last three are the Marcels on however few examples there are."""
-LAST_LEVEL = CANDIDATES.index("last_level")
-TRAITS = ("mentor", "apprentice", "grouped", "character_diversity", "class_diversity")
-WIDTH = 1 + len(TRAITS)
-FOOTINGS = tuple(
+LAST_LEVEL: Final = CANDIDATES.index("last_level")
+TRAITS: Final[tuple[str, ...]] = (
+    "mentor",
+    "apprentice",
+    "grouped",
+    "character_diversity",
+    "class_diversity",
+)
+WIDTH: Final = 1 + len(TRAITS)
+FOOTINGS: Final = tuple(
     f"{history}_history/{level}_level"
     for history in ("no", "short", "full")
     for level in ("new", "known")
@@ -51,7 +65,7 @@ class Forecaster:
         self._settings = settings
         self._share = metric == "success"
         self._weights = [
-            level_weights(levels, settings.weights == "decaying") if levels else ()
+            list(level_weights(levels, settings.weights == "decaying")) if levels else []
             for levels in range(settings.history + 1)
         ]
         self._full_weights = np.array(self._weights[-1])

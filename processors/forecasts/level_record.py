@@ -1,19 +1,21 @@
 """One level's mean of an index, and which values are too odd to count in it."""
 
 import math
-from statistics import median_low
+from dataclasses import dataclass, field
+from typing import Final
 
-import msgspec
+from processors.saving import Saved
 
-OUTLIER_EXAMPLES = 10
+OUTLIER_EXAMPLES: Final = 10
 """With fewer, the spread is too uncertain to call anything an outlier."""
-NEWEST_KEPT = 15
-FREAK_FACTOR = 10
+NEWEST_KEPT: Final = 15
+FREAK_FACTOR: Final = 10
 """A value nearer in size than this to the median is never a freak."""
-DEVIATIONS_PER_MAD = 1.4826
+DEVIATIONS_PER_MAD: Final = 1.4826
 
 
-class LevelRecord(msgspec.Struct, gc=False, omit_defaults=True):
+@dataclass(slots=True)
+class LevelRecord(Saved):
     used: int = 0
     count: int = 0
     total: float = 0.0
@@ -21,7 +23,7 @@ class LevelRecord(msgspec.Struct, gc=False, omit_defaults=True):
     logs: int = 0
     log_mean: float = 0.0
     log_squares: float = 0.0
-    newest: list[float] = []
+    newest: list[float] = field(default_factory=list)
     """The newest values other than 0, freaks included, so that a rebalanced level is followed."""
     usual_log: float = 0.0
     reach: float = math.inf
@@ -41,8 +43,8 @@ class LevelRecord(msgspec.Struct, gc=False, omit_defaults=True):
         opening = len(self.newest) < NEWEST_KEPT
         self.newest = [*self.newest[1 - NEWEST_KEPT :], value]
         logs = [math.log(abs(each)) for each in self.newest]
-        self.usual_log = median_low(logs)
-        spread = DEVIATIONS_PER_MAD * median_low(abs(log - self.usual_log) for log in logs)
+        self.usual_log = _median_low(logs)
+        spread = DEVIATIONS_PER_MAD * _median_low([abs(log - self.usual_log) for log in logs])
         self.reach = max(deviations * spread, math.log(FREAK_FACTOR))
         if opening:
             # A freak among the first finishers shows only in hindsight.
@@ -71,3 +73,8 @@ class LevelRecord(msgspec.Struct, gc=False, omit_defaults=True):
         self.log_mean += distance / self.logs
         self.log_squares += distance * (log - self.log_mean)
         return outlier
+
+
+def _median_low(values: list[float]) -> float:
+    """The standard library's is interpreted, and this runs twice for every level finished."""
+    return sorted(values)[(len(values) - 1) // 2]

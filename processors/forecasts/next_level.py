@@ -1,8 +1,8 @@
 """The XP that a level takes, and the play time that a player still needs for it."""
 
+from dataclasses import dataclass, field
 from statistics import median
-
-import msgspec
+from typing import Final
 
 from online_models.log_regression import NEGLIGIBLE
 from processors.forecasts.recency import make_room, outward
@@ -10,17 +10,19 @@ from processors.forecasts.state import ForecastState
 from processors.levels.processor import Levels
 from processors.levels.stay import Stay
 from processors.player import Player
+from processors.saving import Saved
 from processors.sessions.processor import Sessions
 from processors.sessions.session import Session
 from processors.world import World
 from schemas.tables.forecasts import NextLevelRow, XpSource
 
-FINISHERS_KEPT = 31
+FINISHERS_KEPT: Final = 31
 
 
-class Earnings(msgspec.Struct, gc=False, omit_defaults=True):
+@dataclass(slots=True)
+class Earnings(Saved):
     used: int = 0
-    xp: list[float] = []
+    xp: list[float] = field(default_factory=list)
     """What a level's newest finishers earned in it."""
 
 

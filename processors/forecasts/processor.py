@@ -1,26 +1,28 @@
 """Forecasts each level as a player enters it, and scores the forecast as they leave."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
+from math import isinf, isnan
+from typing import Final
 
-import msgspec
-
-from online_models.log_regression import known
 from processors.forecasts.forecaster import CANDIDATES, LAST_LEVEL, METHODS, Forecaster
 from processors.forecasts.next_level import NextLevels
 from processors.forecasts.state import Forecast, ForecastState, Track
 from processors.levels.processor import Levels
 from processors.levels.stay import Stay
 from processors.player import Player
+from processors.saving import Saved
 from processors.sessions.processor import Sessions
 from processors.sessions.session import Session
 from processors.world import World
 from schemas.tables.forecasts import ForecastRow, Metric, SlumpRow
 from schemas.tables.models import ModelRow
 
-METRICS: tuple[Metric, ...] = ("efficiency", "success")
+METRICS: Final[tuple[Metric, ...]] = ("efficiency", "success")
 
 
-class Reported(msgspec.Struct):
+@dataclass(slots=True)
+class Reported(Saved):
     day: int = 0
 
 
@@ -33,7 +35,7 @@ class Forecasts:
         self._combat_kinds = levels.combat_kinds
         self._forecasters = {name: Forecaster(world.state, settings, name) for name in METRICS}
         self._reported = world.state.single("forecasts/reported", Reported)
-        world.flushing += [each.finishers.save for each in self._forecasters.values()]
+        world.saving += [each.finishers.save for each in self._forecasters.values()]
         world.erasing.append(self.forget)
         # Forecasts that were made before the analysis was switched off stay as they are.
         if settings.enabled:
@@ -151,15 +153,16 @@ class Forecasts:
         version: int,
     ) -> None:
         server, who, level, at = self._world.server, player.id, forecast.level, state.at
-        rows = self._world.output.rows[ForecastRow]
-        rows += [
-            ForecastRow(server, who, level, metric, method, at, version, known(value), actual)
-            for method, value in zip(METHODS, forecast.candidates, strict=False)
-            if metric == "efficiency" or method != "adjusted_marcel2"
-        ]
+        rows = self._world.output.rows_of(ForecastRow)
+        for index, method in enumerate(METHODS):
+            if metric == "efficiency" or method != "adjusted_marcel2":
+                value = _known(forecast.candidates[index])
+                rows.append(
+                    ForecastRow(server, who, level, metric, method, at, version, value, actual)
+                )
         best = ForecastRow(server, who, level, metric, "best", at, version, forecast.best, actual)
-        best.low, best.high = known(forecast.low), known(forecast.high)
-        best.previous = known(forecast.candidates[LAST_LEVEL])
+        best.low, best.high = _known(forecast.low), _known(forecast.high)
+        best.previous = _known(forecast.candidates[LAST_LEVEL])
         rows.append(best)
 
     def _report(self) -> None:
@@ -182,3 +185,7 @@ class Forecasts:
 
 def _indices(stay: Stay) -> tuple[tuple[Metric, float | None], ...]:
     return ("efficiency", stay.efficiency), ("success", stay.success)
+
+
+def _known(value: float) -> float | None:
+    return None if isnan(value) or isinf(value) else value

@@ -2,7 +2,7 @@
 
 from typing import Protocol, TypeVar
 
-from processors.state import Keyed
+from processors.keyed import Keyed
 
 
 class Used(Protocol):

@@ -2,10 +2,11 @@
 
 from bisect import insort
 from collections.abc import Sequence
-
-import msgspec
+from dataclasses import dataclass, field
+from typing import Final
 
 from processors.groups.indices import RECENT_DAYS, familiarity, pair_count
+from processors.saving import Saved
 from processors.world import World
 from schemas.time import DAY
 
@@ -18,17 +19,19 @@ Played = tuple[int, tuple[str, ...], int]
 """A day, a roster and how many tasks it did."""
 
 
-class Ties(msgspec.Struct, gc=False, omit_defaults=True):
-    met: dict[str, int] = {}
+@dataclass(slots=True)
+class Ties(Saved):
+    met: dict[str, int] = field(default_factory=dict)
     """The last day on which they shared a task with each other player."""
-    rosters: list[Played] = []
+    rosters: list[Played] = field(default_factory=list)
     names: int = 0
-    recent: dict[str, int] = {}
+    recent: dict[str, int] = field(default_factory=dict)
     """The tasks in `rosters`, by companion."""
     streak: str | None = None
 
 
-class Streak(msgspec.Struct, gc=False, array_like=True):
+@dataclass(slots=True)
+class Streak(Saved):
     """One roster's tasks on one day, while no member has played in another.
 
     They reach the members' ties only when the streak ends, so a repeat costs no work per pair.
@@ -41,20 +44,20 @@ class Streak(msgspec.Struct, gc=False, array_like=True):
     """All pairs' recent tasks, the streak's own included."""
 
 
-_NO_TIES = Ties()
+_NO_TIES: Final = Ties()
 
 
 class Acquaintance:
     def __init__(self, world: World) -> None:
         self._world = world
         self._memory = world.settings.groups.memory_days
-        self._ties = world.state.keyed("groups/ties", Ties)
-        self._streaks = world.state.keyed("groups/streaks", Streak)
+        self._ties = world.state.crowd("groups/ties", Ties)
+        self._streaks = world.state.crowd("groups/streaks", Streak)
         self._tidying = world.timers.add("groups/ties", self._tidy)
 
     def record(self, party: str, members: tuple[str, ...], day: int) -> tuple[float, float]:
         """Count a task of these sorted members, and give their familiarity before it."""
-        streak = self._streaks.items.get(party)
+        streak = self._streaks.get(party)
         if streak is not None and streak.day == day:
             pairs, shared = pair_count(len(members)), streak.shared
             streak.tasks += 1
@@ -62,7 +65,7 @@ class Acquaintance:
             self._streaks.touch(party)
             return 1.0, shared / pairs
         for name in members:
-            if (ties := self._ties.items.get(name)) is None:
+            if (ties := self._ties.get(name)) is None:
                 self._ties.put(name, ties := Ties())
                 self._tidying.set(name, self._world.now + RECENT_DAYS * DAY)
             elif ties.streak is not None:
@@ -78,28 +81,28 @@ class Acquaintance:
         self, members: tuple[str, ...], day: int, earlier: Sequence[Played]
     ) -> tuple[float, float]:
         """What `record` would give once the `earlier` tasks were recorded. Changes nothing."""
-        parties = {self._ties.items.get(name, _NO_TIES).streak for name in members}
-        streaks = [self._streaks.items[party] for party in parties if party is not None]
+        parties = {(self._ties.get(name) or _NO_TIES).streak for name in members}
+        streaks = [self._streaks.need(party) for party in parties if party is not None]
         uncounted = [*earlier, *((each.day, each.members, each.tasks) for each in streaks)]
         return familiarity(len(members), *self._count(members, day, uncounted))
 
     def recent(self, name: str, day: int) -> dict[str, int]:
         """How many tasks a player shared with each companion in the 30 days up to this one."""
-        ties = self._ties.items.get(name, _NO_TIES)
+        ties = self._ties.get(name) or _NO_TIES
         ties = Ties(rosters=ties.rosters.copy(), recent=ties.recent.copy(), streak=ties.streak)
         if ties.streak is not None:
-            streak = self._streaks.items[ties.streak]
+            streak = self._streaks.need(ties.streak)
             _add(name, ties, (streak.day, streak.members, streak.tasks))
         _expire(name, ties, day)
         return ties.recent
 
     def erase(self, name: str) -> None:
         """Take a player out of everyone's ties. What the others did together still counts."""
-        if (streak := self._ties.items.get(name, _NO_TIES).streak) is not None:
+        if (streak := (self._ties.get(name) or _NO_TIES).streak) is not None:
             self._end_streak(streak)
         self._ties.remove(name)
         self._tidying.cancel(name)
-        for other, ties in self._ties.items.items():
+        for other, ties in self._ties.mentioning(name):
             if name in ties.met or name in ties.recent:
                 ties.met.pop(name, None)
                 ties.recent.pop(name, None)
@@ -117,7 +120,7 @@ class Acquaintance:
         remembered, too_old = day - self._memory, day - RECENT_DAYS
         acquainted = shared = 0
         for place, name in enumerate(members[:-1], 1):
-            ties, others = self._ties.items.get(name, _NO_TIES), members[place:]
+            ties, others = (self._ties.get(name) or _NO_TIES), members[place:]
             met, recent, known = ties.met, ties.recent, set()
             for other in others:
                 if other in met and met[other] >= remembered:
@@ -136,11 +139,11 @@ class Acquaintance:
         return acquainted, shared
 
     def _end_streak(self, party: str) -> None:
-        streak = self._streaks.items[party]
+        streak = self._streaks.need(party)
         self._streaks.remove(party)
         played = (streak.day, streak.members, streak.tasks)
         for name in streak.members:
-            ties = self._ties.items[name]
+            ties = self._ties.need(name)
             ties.streak = None
             _add(name, ties, played)
             if len(ties.met) > MET_KEPT:
@@ -152,7 +155,7 @@ class Acquaintance:
         """Drop what has expired, so that a player who has left is forgotten in the end."""
         # Tasks that are still open may be yesterday's.
         day = self._world.calendar.day(self._world.now) - 1
-        ties = self._ties.items[name]
+        ties = self._ties.need(name)
         if ties.streak is not None:
             self._end_streak(ties.streak)
         _expire(name, ties, day)

@@ -2,21 +2,23 @@
 
 from collections.abc import Callable
 from operator import attrgetter
+from typing import Any, Final
 
 from xxhash import xxh3_64_hexdigest
 
 from processors.groups.state import GroupingState
 from processors.groups.task import GroupTask, Member
+from processors.happening import Happening
 from processors.player import Player
 from processors.world import World
-from schemas.event import Event
 from schemas.time import HOUR, MINUTE, SECOND
 
-JOINABLE = 64
+JOINABLE: Final = 64
 """An event is tried against this many of its key's newest tasks."""
 
-Key = tuple[str | None, str] | tuple[str | None, str | None, int | None]
-IN_ORDER = attrgetter("end", "arrival")
+Key = tuple[object, ...]
+"""The task and the group; without a group, the task, the zone and the size."""
+IN_ORDER: Final[Callable[[GroupTask], Any]] = attrgetter("end", "arrival")
 
 
 def _key(task: GroupTask) -> Key:
@@ -49,19 +51,18 @@ class Gathering:
         for task in sorted(self.tasks.items.values(), key=attrgetter("arrival")):
             self._by_key.setdefault(_key(task), []).append(task)
 
-    def add(self, player: Player, event: Event, _stretch: int = 0) -> None:
+    def add(self, player: Player, event: Happening, _stretch: int = 0) -> None:
         size = event.group_size
         if event.group is not None:
             key: Key = (event.task, event.group)
         elif size is not None and size > 1:
-            key = (event.task, event.zone, size)
+            key = (event.task, event.row.zone, size)
         else:
             return
-        if event.type != "task":
+        if not event.is_task:
             return
 
-        ts, outcome, name = event.ts, event.outcome, player.id
-        failed = outcome == "failure"
+        ts, failed, name = event.ts, event.failed, player.id
         begins, stay = event.start, player.stay
         if begins is not None and ts - begins > self._max_span:
             begins = ts - self._max_span
@@ -105,15 +106,15 @@ class Gathering:
         if (ts > task.end and not task.finished) if failed else (ts < task.end):
             task.end, task.heard = ts, max(ts, self._clock.now)
         task.version = event.version
-        if outcome == "success":
+        if event.succeeded:
             task.succeeded = True
         if task.challenge is None:
             task.challenge = event.challenge
         if task.group_size is None:
             task.group_size = size or None
         members = task.members
-        if name in members:
-            _merge(members[name], member)
+        if (known := members.get(name)) is not None:
+            _merge(known, member)
         else:
             members[name] = member
             if len(members) == task.group_size:
@@ -121,9 +122,9 @@ class Gathering:
 
     def take(self, tasks: list[GroupTask]) -> None:
         """Close these tasks to further events."""
-        by_key, remove = self._by_key, self.tasks.remove
+        by_key = self._by_key
         for task in tasks:
-            remove(task.id)
+            self.tasks.remove(task.id)
             key = _key(task)
             siblings = by_key[key]
             if len(siblings) == 1:
@@ -164,7 +165,9 @@ class Gathering:
     def _died_in(self, member: Member, end: int) -> bool:
         return member.died is not None and -self._finish <= end - member.died <= self._weave
 
-    def _weave_in(self, failures: GroupTask, key: Key, player: Player, event: Event) -> GroupTask:
+    def _weave_in(
+        self, failures: GroupTask, key: Key, player: Player, event: Happening
+    ) -> GroupTask:
         """The task that this first finish ends. Failures too long before it remain a wipe."""
         members = failures.members
         woven = [name for name, member in members.items() if self._died_in(member, event.ts)]
@@ -179,7 +182,7 @@ class Gathering:
         failures.end, failures.version = end, event.version
         return task
 
-    def _begin(self, key: Key, player: Player, event: Event) -> GroupTask:
+    def _begin(self, key: Key, player: Player, event: Happening) -> GroupTask:
         ts, now, repeat = event.ts, self._clock.now, 0
         if event.late or ts <= (player.previous_seen or 0):
             grouping = player.grouping = player.grouping or GroupingState()
@@ -190,7 +193,7 @@ class Gathering:
             task_id,
             event.task,
             event.group,
-            event.zone,
+            event.row.zone,
             event.group_size or None,
             event.kind,
             event.challenge,
@@ -198,7 +201,7 @@ class Gathering:
             ts if ts > now else now,
             event.version,
             {},
-            event.outcome != "failure",
+            not event.failed,
         )
         self.tasks.put(task_id, task)
         self._by_key.setdefault(key, []).append(task)

@@ -2,26 +2,27 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable
-from heapq import nsmallest
-
-import msgspec
+from dataclasses import dataclass
+from typing import Final
 
 from processors.groups.acquaintance import Acquaintance
 from processors.groups.gathering import IN_ORDER, Gathering
 from processors.groups.scoring import Scoring
 from processors.groups.task import GroupTask
 from processors.player import Player
+from processors.saving import Saved
 from processors.sessions.processor import Sessions
 from processors.world import World
 from schemas.tables.groups import GroupTaskRow
 from schemas.time import MINUTE
 
-SWEEP_EVERY = 2 * MINUTE
+SWEEP_EVERY: Final = 2 * MINUTE
 MAX_OPEN = 100_000
 """An upload of old events moves no clock. At this many open tasks, the older half is settled."""
 
 
-class Settled(msgspec.Struct):
+@dataclass(slots=True)
+class Settled(Saved):
     """When tasks were last settled."""
 
     at: int = 0
@@ -52,7 +53,9 @@ class Groups:
         if not self._enabled:
             return []
         recent = self._acquaintance.recent(player.id, self._world.calendar.day(self._world.now))
-        most = nsmallest(limit, [(-tasks, name) for name, tasks in recent.items()])
+        counts = sorted(recent.values())
+        least = counts[-limit] if len(counts) > limit else 0
+        most = sorted([(-tasks, name) for name, tasks in recent.items() if tasks >= least])[:limit]
         return [(name, -tasks) for tasks, name in most]
 
     def _erase(self, name: str) -> None:
@@ -80,17 +83,19 @@ class Groups:
             self._sweeping.set("", max(now + SWEEP_EVERY, next_ripe + 1))
 
     def _settle(self, tasks: list[GroupTask]) -> None:
-        world, score, record = self._world, self._scoring.score, self._acquaintance.record
+        world, record = self._world, self._acquaintance.record
         version = self._settled.version = world.clock.step
         self._settled.at = world.now
         self._gathering.take(tasks)
         # All are predicted before any is learnt: the two teams of a match share their end.
-        scored = [score(task, record, False, version) for task in tasks]
-        self._scoring.learn(scored)
-        world.output.rows[GroupTaskRow] += [row for row, _ in scored]
+        scored = [self._scoring.score(task, record, False, version) for task in tasks]
+        rows = world.output.rows_of(GroupTaskRow)
+        for each in scored:
+            self._scoring.learn(each)
+            rows.append(each.row)
         for notify in self.settled:
-            for row, _ in scored:
-                notify(row)
+            for each in scored:
+                notify(each.row)
         for task in tasks:
             if not task.credited:
                 self._credit_levels(task)
@@ -107,7 +112,7 @@ class Groups:
         if not count or len(members) == 1:
             return
         world, mean = self._world, total / count
-        players = world.players.items
+        players = world.players
         for name, member in members.items():
             player = players.get(name)
             if player is not None and (stay := player.stay) and stay.level == member.stay:
@@ -144,7 +149,7 @@ class Groups:
         for task in tasks:
             version = max(self._settled.version, *map(newest.__getitem__, task.members))
             if version > world.flushed_step:
-                world.emit(self._scoring.score(task, preview, True, version)[0])
+                world.emit(self._scoring.score(task, preview, True, version).row)
             if 1 < len(task.members) <= world.settings.groups.max_familiar_size:
                 played = world.calendar.day(task.end), tuple(sorted(task.members))
                 for name in task.members:

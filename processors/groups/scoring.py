@@ -1,10 +1,10 @@
 """Works out a group task's indices, and what the regressions expected of it."""
 
 from collections.abc import Callable
-from functools import lru_cache
 
-from online_models.group_regression import Features, GroupRegression, to_features
-from processors.groups.indices import class_diversity, level_diversity, party_id
+from online_models.group_fits import Features, to_features
+from online_models.group_regression import GroupRegression
+from processors.groups.indices import class_diversity, level_diversity, sorted_party_id
 from processors.groups.task import GroupTask
 from processors.world import World
 from schemas.tables.groups import GroupTaskRow
@@ -14,19 +14,11 @@ from schemas.time import MINUTE, SECOND
 Familiarity = Callable[[str, tuple[str, ...], int], tuple[float, float]]
 """Both indices, given a party's id, its members and the day."""
 
-_LARGEST_CACHED = 64
 
-
-def _describe(
-    members: tuple[str, ...], levels: tuple[int | None, ...], classes: tuple[str | None, ...]
-) -> tuple[str, float | None, float | None, float | None]:
-    known = [level for level in levels if level is not None]
-    mean_level = sum(known) / len(known) if known else None
-    return party_id(members), mean_level, level_diversity(levels), class_diversity(classes)
-
-
-# A party mostly does many tasks between one member's level and the next.
-_describe_cached = lru_cache(maxsize=8_192)(_describe)
+class Scored:
+    def __init__(self, row: GroupTaskRow, features: Features) -> None:
+        self.row = row
+        self.features = features
 
 
 class Scoring:
@@ -34,38 +26,49 @@ class Scoring:
         settings = world.settings.groups
         self._world = world
         self._familiar_size = settings.max_familiar_size
-        self._efficiency = world.state.model("groups/efficiency", GroupRegression)
-        self._success = world.state.model("groups/success", GroupRegression)
+        self._efficiency = world.state.model("groups/efficiency", GroupRegression).fits
+        self._success = world.state.model("groups/success", GroupRegression).fits
         self._efficiency.min_examples = self._success.min_examples = settings.min_examples
 
     def score(
         self, task: GroupTask, familiarity: Familiarity, is_open: bool, version: int
-    ) -> tuple[GroupTaskRow, Features]:
+    ) -> Scored:
         by_name, end = task.members, task.end
-        members = tuple(sorted(by_name))
-        levels, classes = [], []
+        names = sorted(by_name)
+        members = tuple(names)
+        levels: list[int | None] = []
+        classes: list[str | None] = []
         dead: list[str] = []
-        elapsed = timed = 0
-        xp = None
-        for name in members:
+        elapsed = timed = levelled = level_sum = 0
+        xp, earned = 0.0, False
+        for name in names:
             member = by_name[name]
             levels.append(member.level)
             classes.append(member.class_)
+            if member.level is not None:
+                level_sum += member.level
+                levelled += 1
             if member.died is not None:
                 dead.append(name)
             if member.begins is not None:
                 elapsed += end - member.begins
                 timed += 1
             if member.xp is not None:
-                xp = member.xp if xp is None else xp + member.xp
+                xp, earned = xp + member.xp, True
 
         size, deaths, day = len(members), len(dead), self._world.calendar.day(end)
-        describe = _describe_cached if size <= _LARGEST_CACHED else _describe
-        party, mean_level, by_level, by_class = describe(members, tuple(levels), tuple(classes))
-        first = second = None
+        party, by_level, by_class = (
+            sorted_party_id(names),
+            level_diversity(levels),
+            class_diversity(classes),
+        )
+        first: float | None = None
+        second: float | None = None
         if 1 < size <= self._familiar_size:
             first, second = familiarity(party, members, day)
         features = to_features(size, by_level, by_class, first, second)
+        rate_mean, rate_composition, rate_familiarity, rate_all = self._efficiency.predict(features)
+        win_mean, win_composition, win_familiarity, win_all = self._success.predict(features)
         # By position: so many keywords would cost more than all the rest.
         row = GroupTaskRow(
             self._world.server,
@@ -85,27 +88,32 @@ class Scoring:
             deaths,
             not task.finished,
             elapsed / timed / SECOND if elapsed > 0 else 0.0 if timed else None,
-            xp,
-            xp * MINUTE * timed / elapsed if xp is not None and elapsed > 0 else None,
+            xp if earned else None,
+            xp * MINUTE * timed / elapsed if earned and elapsed > 0 else None,
             (size - deaths) / size if deaths or task.succeeded else None,
-            mean_level,
+            level_sum / levelled if levelled else None,
             by_level,
             by_class,
             first,
             second,
-            *self._efficiency.predict(features),
-            *self._success.predict(features),
+            rate_mean,
+            rate_composition,
+            rate_familiarity,
+            rate_all,
+            win_mean,
+            win_composition,
+            win_familiarity,
+            win_all,
             is_open,
             version,
         )
-        return row, features
+        return Scored(row, features)
 
-    def learn(self, scored: list[tuple[GroupTaskRow, Features]]) -> None:
-        for row, features in scored:
-            if row.efficiency is not None:
-                self._efficiency.learn(features, row.efficiency)
-            if row.success is not None:
-                self._success.learn(features, row.success)
+    def learn(self, scored: Scored) -> None:
+        if (efficiency := scored.row.efficiency) is not None:
+            self._efficiency.learn(scored.features, efficiency)
+        if (success := scored.row.success) is not None:
+            self._success.learn(scored.features, success)
 
     def report_models(self, at: int, version: int) -> None:
         world = self._world

@@ -1,8 +1,11 @@
 """What is remembered about one player."""
 
-import msgspec
+from dataclasses import dataclass
+
+from processors.saving import Saved
 
 
-class GroupingState(msgspec.Struct, gc=False, omit_defaults=True):
+@dataclass(slots=True)
+class GroupingState(Saved):
     repeats: int = 0
     """Tasks begun by an event no newer than their last, whose time alone can't name the task."""

@@ -1,9 +1,12 @@
 """A group task that may still gain members."""
 
-import msgspec
+from dataclasses import dataclass
+
+from processors.saving import Saved
 
 
-class Member(msgspec.Struct, gc=False, array_like=True):
+@dataclass(slots=True)
+class Member(Saved):
     level: int | None
     class_: str | None
     stay: int | None
@@ -14,8 +17,22 @@ class Member(msgspec.Struct, gc=False, array_like=True):
     """The time of their last failure."""
     finished: bool
 
+    def __init__(
+        self,
+        level: int | None,
+        class_: str | None,
+        stay: int | None,
+        begins: int | None,
+        xp: float | None,
+        died: int | None,
+        finished: bool,
+    ) -> None:
+        self.level, self.class_, self.stay, self.begins = level, class_, stay, begins
+        self.xp, self.died, self.finished = xp, died, finished
 
-class GroupTask(msgspec.Struct, gc=False, array_like=True, eq=False):
+
+@dataclass(slots=True, eq=False)
+class GroupTask(Saved):
     id: str
     task: str | None
     group: str | None
@@ -29,11 +46,35 @@ class GroupTask(msgspec.Struct, gc=False, array_like=True, eq=False):
     arrival: int
     """Orders tasks that share their end."""
     members: dict[str, Member]
-    finished: bool = False
-    succeeded: bool = False
-    credited: bool = False
+    finished: bool
+    succeeded: bool
+    credited: bool
     """Whether its mean level has been added to the members' levels."""
-    version: int = 0
+    version: int
+
+    def __init__(
+        self,
+        id: str,
+        task: str | None,
+        group: str | None,
+        zone: str | None,
+        group_size: int | None,
+        kind: str | None,
+        challenge: float | None,
+        end: int,
+        heard: int,
+        arrival: int,
+        members: dict[str, Member],
+        finished: bool,
+        succeeded: bool = False,
+        credited: bool = False,
+        version: int = 0,
+    ) -> None:
+        self.id, self.task, self.group, self.zone = id, task, group, zone
+        self.group_size, self.kind, self.challenge = group_size, kind, challenge
+        self.end, self.heard, self.arrival, self.members = end, heard, arrival, members
+        self.finished, self.succeeded, self.credited = finished, succeeded, credited
+        self.version = version
 
     @property
     def full(self) -> bool:

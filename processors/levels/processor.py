@@ -1,16 +1,17 @@
 """Gives each stretch of session time, and each task, to a level."""
 
 from collections.abc import Callable
+from typing import Final
 
+from processors.happening import Happening
 from processors.levels.stay import Attempts, Effort, Stay, ratio
 from processors.player import Player
 from processors.sessions.processor import Sessions
 from processors.world import World
-from schemas.event import Event
 from schemas.tables.levels import LevelRow
 from schemas.time import MINUTE, SECOND
 
-TASKS_KEPT = 2_000
+TASKS_KEPT: Final = 2_000
 """Further distinct tasks of one stay are pooled with the unnamed ones."""
 
 
@@ -24,8 +25,8 @@ class Levels:
         world.listen(self._on_snapshot, "snapshot")
         world.provisional.append(self._emit_if_changed)
 
-    def _on_activity(self, player: Player, event: Event, stretch: int) -> None:
-        stay, level, xp = player.stay, event.level, event.xp
+    def _on_activity(self, player: Player, event: Happening, stretch: int) -> None:
+        stay, level = player.stay, event.level
         if stay is None or (level is not None and level > stay.level):
             stay = self._step(player, event, stretch)
             if stay is None:
@@ -33,17 +34,18 @@ class Levels:
         stay.version = event.version
         stay.tags = player.tags
         stay.class_ = player.class_
-        if xp is None:
-            xp = 0.0
-        else:
+        xp = 0.0
+        if event.xp is not None:
+            xp = event.xp
             stay.xp += xp
             stay.earns_xp = True
         if event.ts > stay.end:
             stay.end = event.ts
         stay.millis += stretch
-        if event.type != "task":
+        if not event.is_task:
             return
 
+        stay.tasks += 1
         kind = event.kind or ""
         effort = stay.by_kind.get(kind)
         if effort is None:
@@ -58,13 +60,15 @@ class Levels:
             task = task if len(stay.by_task) < TASKS_KEPT else ""
             attempts = stay.by_task.setdefault(task, Attempts())
         attempts.xp += xp
-        if event.outcome == "success":
+        if event.succeeded:
             attempts.successes += 1
-        elif event.outcome == "failure":
+            stay.successes += 1
+        elif event.failed:
             attempts.failures += 1
+            stay.failures += 1
 
         size = event.group_size
-        if event.group is not None if size is None else size > 1:
+        if event.grouped:
             effort = stay.grouped
             effort.millis += stretch
             effort.tasks += 1
@@ -78,19 +82,19 @@ class Levels:
         if event.role is not None:
             self._count_role(stay, event, kind)
 
-    def _count_role(self, stay: Stay, event: Event, kind: str) -> None:
+    def _count_role(self, stay: Stay, event: Happening, kind: str) -> None:
         if kind in self.combat_kinds:
             stay.mentor_fights += event.role == "mentor"
             stay.apprentice_fights += event.role == "apprentice"
-        if event.partner_level is not None:
-            stay.partner_gap_sum += abs(event.partner_level - stay.level)
+        if event.row.partner_level is not None:
+            stay.partner_gap_sum += abs(event.row.partner_level - stay.level)
             stay.partner_gap_count += 1
 
-    def _on_snapshot(self, player: Player, event: Event) -> None:
+    def _on_snapshot(self, player: Player, event: Happening) -> None:
         if player.level is None:
             player.level = event.level
 
-    def _step(self, player: Player, event: Event, stretch: int) -> Stay | None:
+    def _step(self, player: Player, event: Happening, stretch: int) -> Stay | None:
         known = [level for level in (player.level, event.level) if level is not None]
         if not known:
             return None

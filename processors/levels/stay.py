@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass, field
 
-import msgspec
-
+from processors.saving import Saved
 from schemas.time import MINUTE
 
 
@@ -11,21 +10,28 @@ def ratio(part: float, whole: float) -> float | None:
     return part / whole if whole else None
 
 
-class Effort(msgspec.Struct, gc=False, array_like=True):
-    millis: int = 0
-    tasks: int = 0
-    xp: float = 0.0
-
-
-class Attempts(msgspec.Struct, gc=False, array_like=True):
-    xp: float = 0.0
-    successes: int = 0
-    failures: int = 0
-
-
-# Not a Struct, whose attributes take four times as long to set.
 @dataclass(slots=True)
-class Stay:
+class Effort(Saved):
+    millis: int
+    tasks: int
+    xp: float
+
+    def __init__(self, millis: int = 0, tasks: int = 0, xp: float = 0.0) -> None:
+        self.millis, self.tasks, self.xp = millis, tasks, xp
+
+
+@dataclass(slots=True)
+class Attempts(Saved):
+    xp: float
+    successes: int
+    failures: int
+
+    def __init__(self, xp: float = 0.0, successes: int = 0, failures: int = 0) -> None:
+        self.xp, self.successes, self.failures = xp, successes, failures
+
+
+@dataclass(slots=True)
+class Stay(Saved):
     level: int
     start: int
     end: int
@@ -37,6 +43,9 @@ class Stay:
     """Whether the log has given XP for this player. Without it, efficiency is undefined."""
     millis: int = 0
     xp: float = 0.0
+    tasks: int = 0
+    successes: int = 0
+    failures: int = 0
     by_kind: dict[str, Effort] = field(default_factory=dict)
     by_task: dict[str, Attempts] = field(default_factory=dict)
     grouped: Effort = field(default_factory=Effort)
@@ -58,18 +67,6 @@ class Stay:
         return self.entered and self.left
 
     @property
-    def tasks(self) -> int:
-        return sum(effort.tasks for effort in self.by_kind.values())
-
-    @property
-    def successes(self) -> int:
-        return sum(attempts.successes for attempts in self.by_task.values())
-
-    @property
-    def failures(self) -> int:
-        return sum(attempts.failures for attempts in self.by_task.values())
-
-    @property
     def efficiency(self) -> float | None:
         """XP per minute of play."""
         return ratio(self.xp * MINUTE, self.millis) if self.earns_xp else None
@@ -77,17 +74,16 @@ class Stay:
     @property
     def adjusted_efficiency(self) -> float | None:
         """Efficiency with each task's XP scaled by the player's success on that task."""
-        forfeited = sum(
-            attempts.xp * attempts.failures / (attempts.successes + attempts.failures)
-            for attempts in self.by_task.values()
-            if attempts.failures
-        )
+        forfeited = 0.0
+        for attempts in self.by_task.values():
+            if attempts.failures:
+                tried = attempts.successes + attempts.failures
+                forfeited += attempts.xp * attempts.failures / tried
         return ratio((self.xp - forfeited) * MINUTE, self.millis) if self.earns_xp else None
 
     @property
     def success(self) -> float | None:
-        successes = self.successes
-        return ratio(successes, successes + self.failures)
+        return ratio(self.successes, self.successes + self.failures)
 
     def fights(self, combat_kinds: frozenset[str]) -> int:
         return sum(effort.tasks for kind, effort in self.by_kind.items() if kind in combat_kinds)

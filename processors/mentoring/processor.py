@@ -1,11 +1,11 @@
 """Counts each player's tasks, sessions and partners as a mentor and as an apprentice."""
 
+from processors.happening import Happening
 from processors.mentoring.state import NAMES_KEPT, MentoringState, Service, distinct
 from processors.player import Player
 from processors.sessions.processor import Sessions
 from processors.world import World
 from schemas.erasure import ERASED
-from schemas.event import Event
 from schemas.tables.mentoring import MentoringLevelRow, MentoringRow, Role
 
 
@@ -17,14 +17,14 @@ class Mentoring:
             sessions.activity.append(self._on_activity)
             world.provisional.append(self._emit_all)
 
-    def _on_activity(self, player: Player, event: Event, _stretch: int) -> None:
+    def _on_activity(self, player: Player, event: Happening, _stretch: int) -> None:
         role = event.role
-        if role is None or event.type != "task":
+        if role is None or not event.is_task:
             return
         state = player.mentoring = player.mentoring or MentoringState()
-        partner_class = event.partner_class
-        if partner_class is None and event.partner is not None:
-            partner = self._world.players.items.get(event.partner)
+        partner_class = event.row.partner_class
+        if partner_class is None and event.row.partner is not None:
+            partner = self._world.players.get(event.row.partner)
             partner_class = None if partner is None else partner.class_
 
         if (service := state.lifetime.get(role)) is None:
@@ -41,7 +41,7 @@ class Mentoring:
     def _erase(self, name: str) -> None:
         """A stand-in keeps each partner's count of partners right."""
         world = self._world
-        for player in world.players.items.values():
+        for _, player in world.players.mentioning(name):
             if (state := player.mentoring) is not None:
                 for service in (*state.lifetime.values(), *state.by_level.values()):
                     if name in service.partners:
@@ -78,7 +78,7 @@ class Mentoring:
             world.emit(MentoringLevelRow(*shared, service.level, service.version))
 
 
-def _count(service: Service, player: Player, event: Event, partner_class: str | None) -> None:
+def _count(service: Service, player: Player, event: Happening, partner_class: str | None) -> None:
     service.version, service.class_ = event.version, player.class_
     service.tasks += 1
     if event.ts > service.last:
@@ -88,7 +88,7 @@ def _count(service: Service, player: Player, event: Event, partner_class: str | 
     if service.session != player.sessions:
         service.session = player.sessions
         service.sessions += 1
-    if event.partner is not None and len(service.partners) <= NAMES_KEPT:
-        service.partners[event.partner] = None
+    if event.row.partner is not None and len(service.partners) <= NAMES_KEPT:
+        service.partners[event.row.partner] = None
     if partner_class is not None and len(service.partner_classes) <= NAMES_KEPT:
         service.partner_classes[partner_class] = None

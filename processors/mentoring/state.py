@@ -1,16 +1,17 @@
 """A player's record in each role, and the diversities that follow from it."""
 
+from dataclasses import dataclass, field
 from math import log2
 
-import msgspec
-
+from processors.saving import Saved
 from schemas.tables.mentoring import Role
 
 NAMES_KEPT = 2_000
 """Past this many distinct partners or classes, their number and diversity are unknown."""
 
 
-class Service(msgspec.Struct, gc=False, omit_defaults=True):
+@dataclass(slots=True)
+class Service(Saved):
     """Tasks in one role, over a lifetime or at one level."""
 
     first: int
@@ -21,8 +22,8 @@ class Service(msgspec.Struct, gc=False, omit_defaults=True):
     sessions: int = 0
     session: int = 0
     """The number of the last session that was counted."""
-    partners: dict[str, None] = {}
-    partner_classes: dict[str, None] = {}
+    partners: dict[str, None] = field(default_factory=dict)
+    partner_classes: dict[str, None] = field(default_factory=dict)
     version: int = 0
 
     @property
@@ -42,7 +43,8 @@ def distinct(names: dict[str, None]) -> int | None:
     return len(names) if len(names) <= NAMES_KEPT else None
 
 
-class MentoringState(msgspec.Struct, gc=False, omit_defaults=True):
-    lifetime: dict[Role, Service] = {}
-    by_level: dict[Role, Service] = {}
+@dataclass(slots=True)
+class MentoringState(Saved):
+    lifetime: dict[Role, Service] = field(default_factory=dict)
+    by_level: dict[Role, Service] = field(default_factory=dict)
     """At the last level at which they had each role, which may not be their present one."""

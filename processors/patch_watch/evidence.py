@@ -1,19 +1,21 @@
 """Page's cumulative sum, for counts that have doubled or fallen to a third."""
 
+from dataclasses import dataclass
 from math import log
-
-import msgspec
+from typing import Final
 
 from processors.alerts import Details
 from processors.patch_watch.references import RISING, Expected
 from processors.patch_watch.state import Run, Signal
 from schemas.time import MINUTE, to_text
 
-RISE, FALL = 2.0, 1 / 3
-NOUNS = {"errors": "players with a new error", "session_starts": "session starts"}
+RISE: Final = 2.0
+FALL: Final = 1 / 3
+NOUNS: Final = {"errors": "players with a new error", "session_starts": "session starts"}
 
 
-class Reading(msgspec.Struct, gc=False):
+@dataclass(slots=True)
+class Reading:
     """One signal in one step, for one cohort or summed over several."""
 
     observed: float

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from math import exp
+from typing import Final
 
 from processors.alerts import raise_alert
 from processors.patch_watch.evidence import Reading, describe, extend
@@ -10,12 +11,12 @@ from processors.patch_watch.state import Cohort, Past, Platform, Run, Signal, To
 from processors.world import World
 from schemas.time import DAY, HOUR
 
-MAX_COHORTS = 200
-NEW_FOR = DAY
+MAX_COHORTS: Final = 200
+NEW_FOR: Final = DAY
 """From then on a build is compared with its own past, as the one before it may have been bad."""
-SILENT_FOR = DAY
+SILENT_FOR: Final = DAY
 """After a warning, about the same signal in the same cohorts."""
-FORGOTTEN_AFTER = 8 * DAY
+FORGOTTEN_AFTER: Final = 8 * DAY
 
 Readings = dict[Cohort, Reading]
 

@@ -1,20 +1,22 @@
 """Counts what each build does on each platform, in steps of a minute to an hour."""
 
+from typing import Final
+
+from processors.happening import Happening
 from processors.patch_watch.judging import MAX_COHORTS, Judging
 from processors.patch_watch.state import Tally, Watch
 from processors.player import Player
 from processors.sessions.processor import Sessions
 from processors.sessions.session import Session
 from processors.world import World
-from schemas.event import Event
 from schemas.time import HOUR, MINUTE
 
-STEP_SIZE = 500
+STEP_SIZE: Final = 500
 """A step lasts for about this many attempts and starts, so a quiet world is seldom judged."""
-SURGE = 40
+SURGE: Final = 40
 """A step ends early once this many parties or players of one cohort have failed or had errors."""
-MAX_SOURCES = 10_000
-SAME_TROUBLE = 10 * MINUTE
+MAX_SOURCES: Final = 10_000
+SAME_TROUBLE: Final = 10 * MINUTE
 """An error this soon after the player's last doesn't count, so a client in a loop counts once."""
 
 
@@ -34,7 +36,7 @@ class PatchWatch:
             world.listen(self._on_error, "error")
             world.listen(self._on_purchase, "purchase")
 
-    def _on_activity(self, player: Player, event: Event, played: int) -> None:
+    def _on_activity(self, player: Player, event: Happening, played: int) -> None:
         tags = player.tags
         if not tags:
             return
@@ -44,14 +46,14 @@ class PatchWatch:
         tally.played += played
         if event.outcome is not None:
             tally.attempts += 1
-            if event.outcome == "failure":
+            if event.failed:
                 self._count_failure(tally.failures, event.group or player.id)
 
     def _on_open(self, player: Player, _: Session) -> None:
         if (tally := self._tally(player)) is not None:
             tally.session_starts += 1
 
-    def _on_error(self, player: Player, _: Event) -> None:
+    def _on_error(self, player: Player, _: Happening) -> None:
         # By the clock, so that one upload of old crash reports is one trouble.
         new = self._world.now - player.error_at > SAME_TROUBLE
         player.error_at = self._world.now
@@ -59,8 +61,8 @@ class PatchWatch:
             tally.errors += 1
             self._hurry_at_surge(tally.errors)
 
-    def _on_purchase(self, player: Player, event: Event) -> None:
-        if (event.amount or 0) >= 0 and (tally := self._tally(player)) is not None:
+    def _on_purchase(self, player: Player, event: Happening) -> None:
+        if (event.row.amount or 0) >= 0 and (tally := self._tally(player)) is not None:
             tally.purchases += 1
 
     def _erase(self, player: str) -> None:

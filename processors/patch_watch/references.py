@@ -1,16 +1,16 @@
 """How many failures, errors, purchases or session starts a step should have had."""
 
 from math import sqrt
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 from processors.patch_watch.state import Platform, Signal, Totals
 from schemas.time import MINUTE
 
-DAYS_KEPT = 7
-LEAST_DAYS = 3
+DAYS_KEPT: Final = 7
+LEAST_DAYS: Final = 3
 """An hour has a usual once it has been seen on this many days."""
-LEAST_WATCHED = 30 * MINUTE
-RISING = ("failures", "errors")
+LEAST_WATCHED: Final = 30 * MINUTE
+RISING: Final = ("failures", "errors")
 """These do harm by rising, and the others by falling."""
 
 

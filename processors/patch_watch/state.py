@@ -1,18 +1,20 @@
 """What is remembered of each build on each platform."""
 
-from typing import Literal
+from dataclasses import dataclass, field
+from typing import Final, Literal
 
-import msgspec
+from processors.saving import Saved
 
 Cohort = tuple[str | None, str | None]
 """A build and a platform."""
 Signal = Literal["failures", "errors", "purchases", "session_starts"]
 
-UNCAPPED = 3
+UNCAPPED: Final = 3
 """A party or player counts at most as often as the third most frequent one, or this often."""
 
 
-class Totals(msgspec.Struct, gc=False, array_like=True):
+@dataclass(slots=True)
+class Totals(Saved):
     attempts: float = 0.0
     played: float = 0.0
     session_starts: float = 0.0
@@ -32,7 +34,8 @@ class Totals(msgspec.Struct, gc=False, array_like=True):
         self.watched = self.watched * keep + more.watched
 
 
-class Tally(msgspec.Struct, gc=False):
+@dataclass(slots=True)
+class Tally(Saved):
     """A cohort in the step that is under way."""
 
     attempts: int = 0
@@ -40,22 +43,24 @@ class Tally(msgspec.Struct, gc=False):
     session_starts: int = 0
     purchases: int = 0
     errors: int = 0
-    failures: dict[str, int] = {}
+    failures: dict[str, int] = field(default_factory=dict)
     """By party or player, so that one who is stuck can't pass for a bad patch."""
 
 
-class Past(msgspec.Struct, gc=False):
+@dataclass(slots=True)
+class Past(Saved):
     """A cohort's earlier steps, fading over a day."""
 
     first_seen: int
     last_seen: int
     follows: Cohort | None
     """The build that most of its platform was on when it appeared."""
-    totals: Totals = msgspec.field(default_factory=Totals)
-    warned: dict[Signal, int] = {}
+    totals: Totals = field(default_factory=Totals)
+    warned: dict[Signal, int] = field(default_factory=dict)
 
 
-class Run(msgspec.Struct, gc=False):
+@dataclass(slots=True)
+class Run(Saved):
     """The steps since the evidence of a departure was last nil."""
 
     since: int
@@ -66,20 +71,22 @@ class Run(msgspec.Struct, gc=False):
     """What each reference expected; None if it was missing for part of the run."""
 
 
-class Platform(msgspec.Struct, gc=False):
-    hours: dict[int, Totals] = {}
+@dataclass(slots=True)
+class Platform(Saved):
+    hours: dict[int, Totals] = field(default_factory=dict)
     """The last week's, by their number from 1970."""
     warned_at: int = 0
     """Of its session starts."""
 
 
-class Watch(msgspec.Struct):
+@dataclass(slots=True)
+class Watch(Saved):
     began: int = 0
     """When the step in hand did; 0 while the feed is silent."""
     length: int = 0
-    tallies: dict[Cohort, Tally] = {}
-    cohorts: dict[Cohort, Past] = {}
-    runs: dict[tuple[Signal, str | None, str | None], Run] = {}
+    tallies: dict[Cohort, Tally] = field(default_factory=dict)
+    cohorts: dict[Cohort, Past] = field(default_factory=dict)
+    runs: dict[tuple[Signal, str | None, str | None], Run] = field(default_factory=dict)
     """By signal, build and platform, where None stands for all."""
 
 

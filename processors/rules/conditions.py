@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Final
 
 from processors.player import Player
 from processors.world import World
@@ -12,7 +12,7 @@ from schemas.time import DAY, HOUR
 Test = Callable[[Player], bool]
 Reader = Callable[[Player], Value]
 
-_OPERATORS: dict[str, Callable[[Any, Any], bool]] = {
+_OPERATORS: Final[dict[str, Callable[[Any, Any], bool]]] = {
     "==": operator.eq,
     "!=": operator.ne,
     "<": operator.lt,

@@ -1,7 +1,9 @@
 """What stands between a trigger and an alert. Both arms of an experiment pass the same gates."""
 
 from collections.abc import Callable
+from dataclasses import dataclass, field
 from datetime import timedelta
+from typing import Final
 from zoneinfo import ZoneInfo
 
 import msgspec
@@ -12,6 +14,7 @@ from processors.outages import Outages
 from processors.placeholders import Placeholders
 from processors.player import Player
 from processors.rules.conditions import Test, to_test
+from processors.saving import Saved
 from processors.world import World
 from schemas.conditions import parse_condition
 from schemas.settings.rules import Rule
@@ -19,24 +22,26 @@ from schemas.tables.alerts import Alert
 from schemas.tables.experiments import ExperimentRow
 from schemas.time import DAY, to_datetime, to_millis
 
-IN_SHADOW = " in shadow"
+IN_SHADOW: Final = " in shadow"
 
 Explanation = Callable[[], tuple[list[str], Details | None]]
 """Gives an alert's reasons and details. Most triggers stop at a gate, and never need them."""
 
 
-class History(msgspec.Struct, gc=False, array_like=True):
+@dataclass(slots=True)
+class History(Saved):
     """The alerts about one person, or one wall."""
 
-    newest: dict[str, int] = {}
+    newest: dict[str, int] = field(default_factory=dict)
     """By rule."""
-    recent: list[int] = []
+    recent: list[int] = field(default_factory=list)
     """The times of those that count toward the cap."""
     player: str | None = None
     """The character of the newest. The history is forgotten with them."""
 
 
-class Ledger(msgspec.Struct, gc=False):
+@dataclass(slots=True)
+class Ledger(Saved):
     day: int = 0
     spent: int = 0
     experiment: str | None = None
@@ -74,7 +79,7 @@ class Gates:
         self._cap_window = round(settings.alerts.cap_days * DAY)
         self._zone = ZoneInfo(settings.day.timezone)
         self._shared = Placeholders(settings.events)
-        self._histories = world.state.keyed("rules/histories", History)
+        self._histories = world.state.crowd("rules/histories", History)
         self._ledgers = world.state.keyed("rules/ledgers", Ledger)
         world.forgetting.append(self._forget)
         world.erasing.append(self._erase)
@@ -89,7 +94,7 @@ class Gates:
         now = self._world.clock.now
         # Alerts from before their account was known are under the character.
         for key in (subject, self._character(player)) if player.account else (subject,):
-            if (history := self._histories.items.get(key)) is None:
+            if (history := self._histories.get(key)) is None:
                 continue
             if now - history.newest.get(rule.history_key, -rule.cooldown) < rule.cooldown:
                 return False
@@ -151,7 +156,7 @@ class Gates:
 
     def _remember(self, rule: ReadyRule, subject: str, player: Player | None) -> None:
         now, rules = self._world.now, self._world.settings.rules
-        history = self._histories.items.get(subject, History())
+        history = self._histories.get(subject) or History()
         newest = {
             key: at for key, at in history.newest.items() if key.removesuffix(IN_SHADOW) in rules
         }
@@ -165,12 +170,12 @@ class Gates:
 
     def _forget(self, player: Player) -> None:
         for subject in (self.person(player), self._character(player)):
-            if self._histories.items.get(subject, History()).player == player.id:
+            if (self._histories.get(subject) or History()).player == player.id:
                 self._histories.remove(subject)
 
     def _erase(self, name: str) -> None:
         """They may also have been alerted under an account that they had before."""
-        for subject, history in list(self._histories.items.items()):
+        for subject, history in self._histories.mentioning(name):
             if history.player == name:
                 self._histories.remove(subject)
 

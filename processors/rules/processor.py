@@ -10,6 +10,7 @@ from processors.enjoyment.processor import Enjoyment
 from processors.flow.processor import Flow
 from processors.forecasts.processor import Forecasts
 from processors.groups.processor import Groups
+from processors.happening import Happening
 from processors.outages import Outages
 from processors.player import Player
 from processors.rules import wording
@@ -19,7 +20,6 @@ from processors.sessions.session import Session
 from processors.suggestions import Suggestions
 from processors.walls.processor import Walls
 from processors.world import World
-from schemas.event import Event
 from schemas.settings.rules import Trigger
 from schemas.tables.groups import GroupTaskRow
 from schemas.tables.walls import WallRow
@@ -83,13 +83,13 @@ class Rules:
                 self._offer_at_risk(rule, player)
 
     def _offer_at_risk(self, rule: ReadyRule, player: Player) -> None:
-        gates, players = self._gates, self._world.players.items
+        gates, players = self._gates, self._world.players
         person = gates.person(player)
         if not gates.admits(rule, player, person):
             return
         # The alert is for the character that the person played last.
         for name in player.active_elsewhere:
-            if name in players and (players[name].last_seen or 0) > (player.last_seen or 0):
+            if (other := players.get(name)) and (other.last_seen or 0) > (player.last_seen or 0):
                 return
         if (morning := gates.quiet_until(rule)) is None:
             gates.issue(rule, player, person, lambda: (list(player.reasons), None))
@@ -103,7 +103,7 @@ class Rules:
 
     def _after_quiet_hours(self, key: str) -> None:
         name, _, who = key.partition(" ")
-        player = self._world.players.items.get(who)
+        player = self._world.players.get(who)
         if player is not None and player.session is not None and not player.session.open:
             self._on_score([r for r in self._rules["churn_risk"] if r.name == name], player)
 
@@ -140,10 +140,12 @@ class Rules:
             if answer is not None and answer <= rule.settings.max_answer:
                 self._offer(rule, player, partial(wording.answer, question, answer))
 
-    def _on_activity(self, rules: list[ReadyRule], player: Player, event: Event, _: int) -> None:
-        if event.outcome == "success":
+    def _on_activity(
+        self, rules: list[ReadyRule], player: Player, event: Happening, _: int
+    ) -> None:
+        if event.succeeded:
             player.failure_streak = 0
-        elif event.outcome == "failure" and event.type == "task":
+        elif event.failed and event.is_task:
             streak = player.failure_streak = player.failure_streak + 1
             for rule in rules:
                 if streak >= rule.settings.failures:
@@ -158,7 +160,7 @@ class Rules:
         for rule in rules:
             if task.success_all <= rule.settings.max_success:
                 for name in task.members:
-                    if (player := self._world.players.items.get(name)) is not None:
+                    if (player := self._world.players.get(name)) is not None:
                         self._offer(rule, player, partial(wording.group, task))
 
     def _on_wall(self, rules: list[ReadyRule], wall: WallRow) -> None:

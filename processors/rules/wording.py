@@ -1,5 +1,7 @@
 """Each trigger's reasons in plain words, and its figures."""
 
+from typing import Final
+
 from processors.alerts import Details
 from processors.player import Player
 from processors.suggestions import Suggestions
@@ -8,7 +10,7 @@ from schemas.tables.walls import WallRow
 
 Explained = tuple[list[str], Details]
 
-_SCALES = {"fun": "4 is most fun", "quit": "1 is quitting very soon"}
+_SCALES: Final = {"fun": "4 is most fun", "quit": "1 is quitting very soon"}
 
 
 def flow(player: Player, suggestions: Suggestions) -> Explained:

@@ -1,11 +1,12 @@
 """The letters of tasks that are no fights."""
 
 from string import ascii_lowercase, digits
+from typing import Final
 
 from processors.world import World
 
-SPARE_LETTERS = (ascii_lowercase + digits).encode()
-ANY_OTHER = ord("*")
+SPARE_LETTERS: Final = (ascii_lowercase + digits).encode()
+ANY_OTHER: Final = ord("*")
 
 
 class Alphabet(dict[str, int]):

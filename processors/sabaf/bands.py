@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
-
-import msgspec
+from typing import TYPE_CHECKING, Any, Final, NamedTuple
 
 from online_models import snapshot
 from online_models.linear_svm import LinearSVM
 from processors.sabaf.state import Case, Judgement
+from processors.saving import Saved
 from processors.world import World
 from schemas.tables.models import ModelRow
 from schemas.tables.sabaf import Verdict
@@ -17,20 +17,23 @@ from schemas.tables.sabaf import Verdict
 if TYPE_CHECKING:
     from online_models.alignment import Aligner
 
-FEATURES = tuple(f"{a}_{b}" for a in ("global", "local") for b in ("mean", "median", "deviation"))
-LEVELS_APART = 1_000
+FEATURES: Final = tuple(
+    f"{a}_{b}" for a in ("global", "local") for b in ("mean", "median", "deviation")
+)
+LEVELS_APART: Final = 1_000
 """Higher levels have no band of their own, so the bands stay few."""
-STAYERS_WAITING = 8
-MIN_STRINGS = 3
-RENEWAL = 4
+STAYERS_WAITING: Final = 8
+MIN_STRINGS: Final = 3
+RENEWAL: Final = 4
 """A full sample takes one string in this many. A faster one would shift under the SVMs."""
 
 
-class Sample(msgspec.Struct, gc=False):
+@dataclass(slots=True)
+class Sample(Saved):
     """Oldest first."""
 
-    players: list[str] = []
-    strings: list[bytes] = []
+    players: list[str] = field(default_factory=list)
+    strings: list[bytes] = field(default_factory=list)
 
     def add(self, player: str, string: bytes, size: int) -> None:
         self.players.append(player)
@@ -47,9 +50,10 @@ class Sample(msgspec.Struct, gc=False):
         self.players = [owner for owner in self.players if owner != player]
 
 
-class Band(msgspec.Struct, gc=False):
-    stayers: Sample = msgspec.field(default_factory=Sample)
-    leavers: Sample = msgspec.field(default_factory=Sample)
+@dataclass(slots=True)
+class Band(Saved):
+    stayers: Sample = field(default_factory=Sample)
+    leavers: Sample = field(default_factory=Sample)
     lessons: int = 0
     """How many pairs of a leaver and a stayer the SVMs have learnt."""
     svms: Any = None

@@ -1,7 +1,8 @@
 """Spells each level's tasks as a string, judges it, and waits to see whether the player leaves."""
 
-from msgspec.structs import replace
+from typing import Final
 
+from processors.happening import Happening
 from processors.levels.processor import Levels
 from processors.levels.stay import Stay
 from processors.outages import Outages
@@ -12,17 +13,17 @@ from processors.sabaf.state import Case, SabafState
 from processors.sessions.processor import Sessions
 from processors.sessions.session import Session
 from processors.world import World
-from schemas.event import Event
 from schemas.tables.sabaf import Outcome, VerdictRow
 from schemas.time import DAY
 
-MAX_OUTAGE = 0.2
-CASES_HELD = 64
+MAX_OUTAGE: Final = 0.2
+CASES_HELD: Final = 64
 """A player's outcomes that wait to be learnt. A further one replaces an older one."""
 
 # A success, then a death.
-SOLO, GROUPED = b"SU", b"GV"
-ROLES = {"mentor": b"TB", "apprentice": b"AC"}
+SOLO: Final = b"SU"
+GROUPED: Final = b"GV"
+ROLES: Final = {"mentor": b"TB", "apprentice": b"AC"}
 
 
 class Sabaf:
@@ -34,7 +35,7 @@ class Sabaf:
         self._combat_kinds = levels.combat_kinds
         self._alphabet = Alphabet(world)
         self._bands = Bands(world)
-        self._held = world.state.keyed("sabaf/held", Case)
+        self._held = world.state.crowd("sabaf/held", Case)
         self._absence = world.timers.add("sabaf/absence", self._check_absence, per_player=True)
         self._holding = world.timers.add("sabaf/held", self._release)
         world.erasing.append(self._erase)
@@ -44,8 +45,8 @@ class Sabaf:
             levels.stepped.append(self._on_step)
             world.listen(self._on_cancel, "cancel")
 
-    def _on_activity(self, player: Player, event: Event, _: int) -> None:
-        if event.type != "task":
+    def _on_activity(self, player: Player, event: Happening, _: int) -> None:
+        if not event.is_task:
             return
         state = player.sabaf
         if state is None:
@@ -56,11 +57,11 @@ class Sabaf:
         if kind is None or kind in self._combat_kinds:
             if event.role is not None:
                 pair = ROLES[event.role]
-            elif event.group is not None if event.group_size is None else event.group_size > 1:
+            elif event.grouped:
                 pair = GROUPED
             else:
                 pair = SOLO
-            letter = pair[1] if event.outcome == "failure" else pair[0]
+            letter = pair[1] if event.failed else pair[0]
         else:
             letter = self._alphabet[kind]
         letters = state.letters
@@ -87,7 +88,7 @@ class Sabaf:
         if player.id not in self._absence.dues.items:
             self._absence.set(player.id, entered.end + self._horizon)
 
-    def _on_cancel(self, player: Player, event: Event) -> None:
+    def _on_cancel(self, player: Player, event: Happening) -> None:
         if player.sabaf and player.sabaf.case and event.ts >= player.sabaf.case.at:
             self._settle(player, "left")
 
@@ -99,7 +100,7 @@ class Sabaf:
 
     def _check_absence(self, key: str) -> None:
         world = self._world
-        player = world.players.items.get(key)
+        player = world.players.get(key)
         if player is None or player.sabaf is None or player.sabaf.case is None:
             return
         assert player.last_seen is not None
@@ -126,11 +127,13 @@ class Sabaf:
             # Staying is known in hours and leaving in weeks. Learnt as they came, the samples
             # would differ in age, and any change to the game would look like a sign of staying.
             key = f"{case.level % CASES_HELD}/{player.id}"
-            self._held.put(key, replace(case, judgement=None, left=outcome == "left"))
+            self._held.put(
+                key, Case(case.player, case.level, case.at, case.letters, None, outcome == "left")
+            )
             self._holding.set(key, case.at + self._horizon)
 
     def _release(self, key: str) -> None:
-        case = self._held.items[key]
+        case = self._held.need(key)
         self._held.remove(key)
         if self._world.settings.sabaf.enabled:
             self._bands.learn(case)

@@ -1,18 +1,21 @@
 """What is remembered about a player's strings."""
 
-import msgspec
+from dataclasses import dataclass, field
 
+from processors.saving import Saved
 from schemas.tables.sabaf import Verdict
 
 
-class Judgement(msgspec.Struct, gc=False, frozen=True):
+@dataclass(slots=True)
+class Judgement(Saved):
     band: str
     verdict: Verdict
     margin: float
     baseline_margin: float
 
 
-class Case(msgspec.Struct, gc=False, frozen=True, omit_defaults=True):
+@dataclass(slots=True)
+class Case(Saved):
     """One finished level."""
 
     player: str
@@ -23,8 +26,9 @@ class Case(msgspec.Struct, gc=False, frozen=True, omit_defaults=True):
     left: bool = False
 
 
-class SabafState(msgspec.Struct, gc=False, omit_defaults=True):
-    letters: bytearray = msgspec.field(default_factory=bytearray)
+@dataclass(slots=True)
+class SabafState(Saved):
+    letters: bytearray = field(default_factory=bytearray)
     """The last tasks at their current level."""
     case: Case | None = None
     """Their newest finished level, until its outcome is known."""

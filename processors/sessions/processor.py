@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 
+from processors.happening import Happening
 from processors.player import Player
 from processors.sessions.session import Session
 from processors.world import World
-from schemas.event import Event
 from schemas.tables.sessions import SessionRow
 from schemas.time import HOUR, MINUTE, SECOND
 
@@ -15,13 +15,13 @@ class Sessions:
         self.idle = round(world.settings.sessions.idle_minutes * MINUTE)
         self.opened: list[Callable[[Player, Session], None]] = []
         """A session begins or reopens. The event that did it is not in it yet."""
-        self.activity: list[Callable[[Player, Event, int], None]] = []
+        self.activity: list[Callable[[Player, Happening, int], None]] = []
         """An event has counted in the session, and has added this many milliseconds to it."""
         self.closed: list[Callable[[Player, Session], None]] = []
         """The clock has passed a session's idle limit."""
         self.superseded: list[Callable[[Player, Session], None]] = []
         """A session is final, since the next one begins. It may not have been `closed`."""
-        self.late: list[Callable[[Player, Event], None]] = []
+        self.late: list[Callable[[Player, Happening], None]] = []
 
         self._world = world
         self._max_span = round(world.settings.sessions.max_span_hours * HOUR)
@@ -30,7 +30,7 @@ class Sessions:
         world.listen(self._on_snapshot, "snapshot")
         world.provisional.append(self._emit_if_changed)
 
-    def _on_activity(self, player: Player, event: Event) -> None:
+    def _on_activity(self, player: Player, event: Happening) -> None:
         event.active = True
         ts = event.ts
         begins = event.start
@@ -61,11 +61,11 @@ class Sessions:
 
         session.version = event.version
         session.tags = player.tags
-        if event.type == "task":
+        if event.is_task:
             session.tasks += 1
-            if event.outcome == "success":
+            if event.succeeded:
                 session.successes += 1
-            elif event.outcome == "failure":
+            elif event.failed:
                 session.failures += 1
         if event.xp is not None:
             session.xp += event.xp
@@ -75,16 +75,16 @@ class Sessions:
         for notify in self.activity:
             notify(player, event, stretch)
 
-    def _on_snapshot(self, player: Player, event: Event) -> None:
+    def _on_snapshot(self, player: Player, event: Happening) -> None:
         if event.ts < player.snapshot_at:
             return
         player.snapshot_at = event.ts
         gained = player.level is not None and (event.level or 0) > player.level
-        if event.xp_total is not None:
-            if player.xp_total is not None and event.xp_total > player.xp_total:
-                event.xp = event.xp_total - player.xp_total
+        if event.row.xp_total is not None:
+            if player.xp_total is not None and event.row.xp_total > player.xp_total:
+                event.xp = event.row.xp = event.row.xp_total - player.xp_total
                 gained = True
-            player.xp_total = event.xp_total
+            player.xp_total = event.row.xp_total
         if gained:
             self._on_activity(player, event)
 
@@ -107,7 +107,7 @@ class Sessions:
         for notify in self.opened:
             notify(player, session)
 
-    def _on_late(self, player: Player, event: Event) -> None:
+    def _on_late(self, player: Player, event: Happening) -> None:
         event.late = True
         self._world.output.counts.late += 1
         player.first_seen = min(player.first_seen or event.ts, event.ts)
@@ -116,7 +116,7 @@ class Sessions:
 
     def _close(self, key: str) -> None:
         world = self._world
-        player = world.players.items[key]
+        player = world.players.need(key)
         session = player.session
         assert session is not None
         # Moving the timer here, and not at every event, keeps it off the hot path.

@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass, field
 
+from processors.saving import Saved
 
-# Not a Struct, whose attributes take four times as long to set.
+
 @dataclass(slots=True)
-class Session:
+class Session(Saved):
     start: int
     end: int
     closes_at: int = 0

@@ -1,14 +1,17 @@
 """How the newest players fared at one level or stage."""
 
 import math
+from dataclasses import dataclass, field
+from typing import Final
 
-import msgspec
+from processors.saving import Saved
 
-ATTEMPTS_COUNTED = 100
+ATTEMPTS_COUNTED: Final = 100
 """A player's attempts are scaled down to this many, so that no one player makes a wall."""
 
 
-class Vote(msgspec.Struct, gc=False, array_like=True):
+@dataclass(slots=True)
+class Vote(Saved):
     """Holds the name that most votes were for, if one has a majority (Boyer and Moore)."""
 
     name: str | None = None
@@ -21,9 +24,10 @@ class Vote(msgspec.Struct, gc=False, array_like=True):
         self.lead = min(self.lead + 1, 20) if name == self.name else self.lead - 1
 
 
-class Place(msgspec.Struct, gc=False, omit_defaults=True):
+@dataclass(slots=True)
+class Place(Saved):
     used: int = 0
-    players: dict[str, tuple[int, int]] = {}
+    players: dict[str, tuple[int, int]] = field(default_factory=dict)
     """Failures and attempts, the oldest player first."""
     failures: int = 0
     attempts: int = 0
@@ -31,8 +35,8 @@ class Place(msgspec.Struct, gc=False, omit_defaults=True):
     """Set while it is a wall."""
     nearby: float = 0.0
     """The failure rate that it was last compared with."""
-    before: Vote = msgspec.field(default_factory=Vote)
-    after: Vote = msgspec.field(default_factory=Vote)
+    before: Vote = field(default_factory=Vote)
+    after: Vote = field(default_factory=Vote)
     """Tasks only: what players do just before and after it."""
 
     def count(self, player: str, successes: int, failures: int, keep: int) -> None:

@@ -1,21 +1,22 @@
 """Finds the levels and stages where players fail far more than at those around them."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 
-import msgspec
-
+from processors.happening import Happening
 from processors.levels.processor import Levels
 from processors.levels.stay import Stay
 from processors.player import Player
+from processors.saving import Saved
 from processors.sessions.processor import Sessions
 from processors.sessions.session import Session
 from processors.walls.survey import Survey
 from processors.world import World
-from schemas.event import Event
 from schemas.tables.walls import WallRow
 
 
-class Tries(msgspec.Struct, gc=False, array_like=True):
+@dataclass(slots=True)
+class Tries(Saved):
     """A player's attempts in a row at one task."""
 
     task: str
@@ -57,8 +58,8 @@ class Walls:
         if (stay := player.stay) is not None:
             self._levels.count(str(stay.level), player.id, stay.successes, stay.failures)
 
-    def _on_activity(self, player: Player, event: Event, _: int) -> None:
-        if event.task is None or event.type != "task" or event.outcome in (None, "draw"):
+    def _on_activity(self, player: Player, event: Happening, _: int) -> None:
+        if event.task is None or not event.is_task or event.outcome in (None, "draw"):
             return
         tries = self._tries.items.get(player.id)
         if tries is None:
@@ -66,8 +67,8 @@ class Walls:
         elif tries.task != event.task:
             self._count_task(player, tries)
             tries = Tries(event.task, tries.task)
-        tries.successes += event.outcome == "success"
-        tries.failures += event.outcome == "failure"
+        tries.successes += event.succeeded
+        tries.failures += event.failed
         self._tries.put(player.id, tries)
 
     def _count_task_so_far(self, player: Player, _: Session) -> None:

@@ -3,15 +3,16 @@
 from collections.abc import Callable
 from math import sqrt
 from operator import attrgetter
+from typing import Final
 
 from processors.forecasts.recency import make_room
 from processors.walls.place import Place
 from processors.world import World
 from schemas.tables.walls import Unit, WallRow
 
-STANDARD_ERRORS = 3.5
+STANDARD_ERRORS: Final = 3.5
 """A place is judged again after each of its players, so chance gets many tries."""
-FAILURE_RATE = attrgetter("failure_rate")
+FAILURE_RATE: Final = attrgetter("failure_rate")
 
 
 class Survey:
@@ -101,7 +102,12 @@ class Survey:
             here = place
             for _ in steps:
                 near = (here.before if side is before else here.after).name
-                if near is None or near in (name, *before, *after) or near not in self.places.items:
+                if (
+                    near is None
+                    or near == name
+                    or near in before + after
+                    or near not in self.places.items
+                ):
                     break
                 side.append(near)
                 here = self.places.items[near]

@@ -1,8 +1,8 @@
-import msgspec
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from processors.saving import pack
 from schemas.settings.load import load_settings
 from schemas.time import DAY, MINUTE
 from tests.churn.logs import among_others, crowd, heartbeat, in_order, login, outcomes, play
@@ -92,12 +92,11 @@ def test_returns_while_it_is_turned_off_do_not_become_churn():
 def test_state_is_small_and_is_freed_once_a_player_is_long_gone():
     twice_daily = [login("a", step / 2, account="x") for step in range(90)]
     run = among_others(twice_daily, days=45, horizon=30)
-    players = run.engine.worlds["main"].players.items
-    assert len(msgspec.msgpack.encode(players["a"].churn)) < 1500
+    assert len(pack(run.player("a").churn)) < 1500
     size = len(run.restart().saved['["main","churn",""]'])
 
     run.feed(heartbeat(45, 140)).restart()
-    assert run.engine.worlds["main"].players.items["a"].churn is None
+    assert run.player("a").churn is None
     assert not [key for key in run.saved if "churn/accounts" in key]
     assert len(run.saved['["main","churn",""]']) < size + 500
 

@@ -74,15 +74,11 @@ def test_one_players_ties_are_bounded(monkeypatch):
     assert len(group_state(run)['["main","groups/ties","A"]']) < 600
 
 
-def test_usual_companions(monkeypatch):
-    built = []
-    monkeypatch.setattr(
-        "processors.pipeline.Groups", lambda *parts: built.append(Groups(*parts)) or built[-1]
-    )
+def test_usual_companions():
     rosters = ["AB", "AC", "ACD", "ACD"]
     run = Run().feed(e for n, roster in enumerate(rosters) for e in together(roster, n * DAY))
-    player = run.feed(later(4 * DAY)).engine.worlds["main"].players.items["A"]
-    assert built[0].companions(player) == [("C", 3), ("D", 2), ("B", 1)]
-    assert built[0].companions(player, limit=1) == [("C", 3)]
+    player, groups = run.feed(later(4 * DAY)).player("A"), run.processor(Groups)
+    assert groups.companions(player) == [("C", 3), ("D", 2), ("B", 1)]
+    assert groups.companions(player, limit=1) == [("C", 3)]
     run.feed(later(31 * DAY))
-    assert built[0].companions(player) == [("C", 2), ("D", 2)]
+    assert groups.companions(player) == [("C", 2), ("D", 2)]

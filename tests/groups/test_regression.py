@@ -1,12 +1,8 @@
 import numpy as np
 import pytest
 
-from online_models.group_regression import (
-    METHODS,
-    GroupRegression,
-    predict_from,
-    to_features,
-)
+from online_models.group_fits import METHODS, predict_from, to_features
+from online_models.group_regression import GroupRegression
 from tests.driving import Run
 from tests.groups.logs import later, together
 
@@ -24,7 +20,7 @@ def line_ups(rng, count):
 
 def error_ratios(features, outcomes):
     """Each regression's squared error over the running mean's, each predicting before it learns."""
-    model, errors = GroupRegression(), []
+    model, errors = GroupRegression().fits, []
     for x, y in zip(features, outcomes, strict=True):
         if (predicted := model.predict(x))[0] is not None:
             errors.append([(value - y) ** 2 for value in predicted])
@@ -37,7 +33,7 @@ def test_each_method_converges_to_least_squares_on_its_inputs():
     rng = np.random.default_rng(1)
     features = np.array(line_ups(rng, 20_000))
     outcomes = features @ [30, -10, 20, 25, 5] + rng.normal(100, 10, len(features))
-    model = GroupRegression()
+    model = GroupRegression().fits
     for x, y in zip(features, outcomes, strict=True):
         model.learn(tuple(x), y)
     probe = to_features(6, 1, 0.8, 0.9, 4)
@@ -74,14 +70,14 @@ def test_it_learns_from_the_inputs_that_a_log_has():
 @pytest.mark.parametrize("freak", [6e7, -6e7])
 @pytest.mark.parametrize("place", [0, 10, 100, 999])
 def test_one_freak_outcome_moves_no_prediction(freak, place):
-    model = GroupRegression()
+    model = GroupRegression().fits
     for number in range(1_000):
         model.learn(to_features(2), freak if number == place else 90 + 20 * (number % 2))
     assert model.predict(to_features(2)) == pytest.approx([100] * 4, abs=0.2)
 
 
 def test_predictions_stay_within_the_outcomes_seen():
-    model = GroupRegression()
+    model = GroupRegression().fits
     for size in [2, 3, 4] * 200:
         model.learn(to_features(size), size / 4)
     assert model.predict(to_features(5_000)) == (0.75, 1, 0.75, 1)

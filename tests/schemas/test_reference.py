@@ -46,7 +46,7 @@ def test_the_event_schema_refuses_what_the_parser_does(fields):
 
 def test_an_alert_fits_its_schema():
     world = Run().feed([{"ts": 1772395380, "player": "A"}]).engine.worlds["main"]
-    for player in (world.players.items["A"], None):
+    for player in (world.players.need("A"), None):
         message = json.loads(alert_message(raise_alert(world, "rule", ["why"], player)))
         jsonschema.validate(message, alert_schema())
         assert message["expires"] == "2026-03-01T21:03:00.000Z"

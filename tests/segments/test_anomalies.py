@@ -47,15 +47,10 @@ def test_each_sign_flags_its_player_alone_and_is_named(habit, reason):
     assert done.rows("anomalies", flagged=False, reason=None)
 
 
-def test_a_session_that_never_ends_is_scored_and_told_to_subscribers(monkeypatch):
-    heard, build = [], Anomalies.__init__
-
-    def subscribed(self, *arguments):
-        build(self, *arguments)
-        self.found.append(lambda player, score, reason: heard.append((player.id, score, reason)))
-
-    monkeypatch.setattr(Anomalies, "__init__", subscribed)
-    done = run(crowd() + session("bot", 3 * DAY, tasks=700, names=1))
+def test_a_session_that_never_ends_is_scored_and_told_to_subscribers():
+    done, heard = run(crowd()), []
+    done.processor(Anomalies).found.append(lambda who, *why: heard.append((who.id, *why)))
+    done.feed(session("bot", 3 * DAY, tasks=700, names=1))
     assert done.row("sessions", player="bot")["open"]
     flagged = done.rows("anomalies", flagged=True)
     assert len(flagged) == 7

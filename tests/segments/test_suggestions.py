@@ -30,7 +30,7 @@ def suggest(events, flow_state, state=None):
     suggestions = Suggestions(world, sessions)
     for fields in events:
         world.process(parse_event(orjson.dumps(fields)), fields["ts"])
-    player = world.players.items["a"]
+    player = world.players.need("a")
     player.flow_state = flow_state
     return suggestions.back_to_flow(player)
 

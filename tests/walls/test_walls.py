@@ -1,7 +1,5 @@
 from random import Random
 
-import pytest
-
 from processors.walls.processor import Walls
 from tests.driving import Run, at
 from tests.forecasts.playing import OTHERS_OFF, Table
@@ -26,17 +24,9 @@ def stages():
     ]
 
 
-@pytest.fixture
-def built(monkeypatch):
-    """Each `Walls` that an engine makes."""
-    walls, build = [], Walls.__init__
-    monkeypatch.setattr(Walls, "__init__", lambda *parts: walls.append(parts[0]) or build(*parts))
-    return walls
-
-
-def test_a_wall_is_found_as_it_forms_and_cleared_once_it_is_mended(built):
+def test_a_wall_is_found_as_it_forms_and_cleared_once_it_is_mended():
     table, heard = climb(Table(*QUICK, "walls.players=20"), [1, 1, 1, 1, 1]), []
-    built[0].found.append(heard.append)
+    table.run.processor(Walls).found.append(heard.append)
     assert table.run.rows("walls") == []
     row = climb(table, [1, 1, 5, 1, 1], range(20, 40)).run.row("walls", cleared=None)
     assert (row["level"], row["success"], row["success_nearby"]) == (3, 0.5, 0.9)
@@ -86,7 +76,7 @@ def test_the_places_are_bounded():
     assert 7 <= sum('"walls/level"' in key for key in run.saved) <= 8
 
 
-def test_a_forgotten_player_leaves_the_saved_walls(built):
+def test_a_forgotten_player_leaves_the_saved_walls():
     run = Run("walls.by_task=true").feed(event | {"level": 1} for event in stages())
 
     def traces():
@@ -94,7 +84,7 @@ def test_a_forgotten_player_leaves_the_saved_walls(built):
         return [key for key, value in saved if '"walls/' in key and b"p7" in key.encode() + value]
 
     assert len(traces()) == 7
-    built[-1].forget("p7")
+    run.processor(Walls).forget("p7")
     assert traces() == []
 
 
