@@ -25,7 +25,7 @@ _SLACK: Final = 32
 
 # A set of ids would take 100 KB a player, and searching 8 KB of digests for every event is slow.
 # So each id also leaves one character in a string, which is searched first, at memchr's speed.
-_MARKS: Final = [chr(0x100 + number) for number in range(1 << 15)]
+_FIRST_MARK: Final = 0x100
 
 
 def _has(player: Player, mark: str, digest: bytes) -> bool:
@@ -42,9 +42,9 @@ class Admission:
         self._limits = limits = world.settings.events
         self._players = world.players
         self._placeholders = Placeholders(limits)
-        self._tasks = world.state.keyed("known/tasks", bool)
-        self._kinds = world.state.keyed("known/kinds", bool)
-        self._tags = world.state.keyed("known/tags", bool)
+        self._tasks = world.state.keyed("known/tasks", str)
+        self._kinds = world.state.keyed("known/kinds", str)
+        self._tags = world.state.keyed("known/tags", str)
         self._forgetting = world.timers.add("ids", self._forget_ids, per_player=True)
         self._digest: bytes | None = None
         self._mark = ""
@@ -58,17 +58,22 @@ class Admission:
             self._digest = None
         else:
             digest = self._digest = xxh3_64_digest(name.encode())
-            mark = self._mark = _MARKS[digest[0] << 7 | digest[1] >> 1]
+            mark = self._mark = chr(_FIRST_MARK + (digest[0] << 7 | digest[1] >> 1))
             if player is not None and mark in player.id_marks and _has(player, mark, digest):
                 return None
+        # One copy of each word serves all players, and is found in a dict without being read.
+        task = None if event.task is None else self._tasks.items.get(event.task)
+        kind = None if event.kind is None else self._kinds.items.get(event.kind)
         if (
-            (event.task is not None and event.task not in self._tasks.items)
-            or (event.kind is not None and event.kind not in self._kinds.items)
+            (task is None and event.task is not None)
+            or (kind is None and event.kind is not None)
             or (event.tags is not None and not self._are_tags(event.tags))
             or (event.counts is not None and not self._are_tags(event.counts))
             or event.row.motivations is not None
         ):
             self._learn_words(event)
+        else:
+            event.task, event.kind = task, kind
         if player is None:
             player = Player(event.player)
             self._world.players.put(player.id, player)
@@ -106,7 +111,7 @@ class Admission:
     def _learn_words(self, event: Happening) -> None:
         limits = self._limits
         tags = {*(event.tags or ()), *(event.counts or ()), *(event.row.motivations or ())}
-        vocabularies: list[tuple[str, Keyed[bool], int, Collection[str | None]]] = [
+        vocabularies: list[tuple[str, Keyed[str], int, Collection[str | None]]] = [
             ("tasks", self._tasks, limits.max_tasks, [event.task]),
             ("kinds", self._kinds, limits.max_kinds, [event.kind]),
             ("tags", self._tags, limits.max_tags, tags),
@@ -119,4 +124,4 @@ class Admission:
                 raise Rejected(f"too many {what}", detail)
             additions += [(known, word) for word in new]
         for known, word in additions:
-            known.put(word, True)
+            known.put(word, word)

@@ -1,13 +1,12 @@
 """Timers on a world's clock."""
 
 from collections.abc import Callable
-from heapq import heappop, heappush
-from typing import Final, NamedTuple
+from operator import attrgetter
+from typing import NamedTuple
 
+from processors.due_queue import NEVER, DueQueue
 from processors.state import State
 from schemas.time import HOUR
-
-NEVER: Final = 1 << 60
 
 
 class Firing(NamedTuple):
@@ -32,37 +31,35 @@ class Timers:
         """No timer is set before this."""
         self.per_player: list[Timer] = []
         self.skipped: set[tuple[int, str, str]] = set()
-        self._queue: list[tuple[int, str, str]] = []
         self._state = state
-        self._timers: dict[str, Timer] = {}
+        self._timers: list[Timer] = []
+        """In the order of their names, which settles a tie."""
 
     def add(self, name: str, fire: Callable[[str], None], *, per_player: bool = False) -> "Timer":
         """A kind of timer. `fire` is given the key, and finds the due time in `world.now`.
 
         `per_player` says that the keys are players, whose timers end when they are forgotten.
         """
-        timer = self._timers[name] = Timer(self, name, fire, self._state)
+        timer = Timer(self, name, fire, self._state)
+        self._timers = sorted([*self._timers, timer], key=attrgetter("name"))
         if per_player:
             self.per_player.append(timer)
-        for key, due in timer.dues.items.items():
-            self.push(due, name, key)
+        self.next_due = min(self.next_due, timer.queue.first_due)
         return timer
-
-    def push(self, due: int, name: str, key: str) -> None:
-        heappush(self._queue, (due, name, key))
-        self.next_due = min(self.next_due, due)
 
     def take_next(self, clock: int) -> "tuple[Timer, str, int] | None":
         """The timer, key and time that `next_due` stood for, unless it is not to fire."""
-        queue = self._queue
-        due, name, key = heappop(queue)
-        self.next_due = queue[0][0] if queue else NEVER
-        timer = self._timers[name]
+        due = self.next_due
+        timer = next(each for each in self._timers if each.queue.first_due == due)
+        key = timer.queue.pop()
+        self.next_due = NEVER
+        for each in self._timers:
+            self.next_due = min(self.next_due, each.queue.first_due)
         # A timer that was moved or cancelled leaves its old entry in the queue.
         if timer.dues.items.get(key) != due:
             return None
         timer.dues.remove(key)
-        if not self.skipped or (due, name, key) not in self.skipped:
+        if not self.skipped or (due, timer.name, key) not in self.skipped:
             return timer, key, due
         if not key:
             # A world's own timer sets its next one, so dropping it would end them all.
@@ -80,11 +77,15 @@ class Timer:
         self.fire = fire
         self._timers = timers
         self.name = name
+        self.queue = DueQueue()
+        for key, due in self.dues.items.items():
+            self.queue.push(due, key)
 
     def set(self, key: str, due: int) -> None:
         due = max(due, self._timers.earliest)
         self.dues.put(key, due)
-        self._timers.push(due, self.name, key)
+        self.queue.push(due, key)
+        self._timers.next_due = min(self._timers.next_due, due)
 
     def cancel(self, key: str) -> None:
         self.dues.remove(key)

@@ -8,18 +8,18 @@ PACKAGES = ("streams", "sinks", "processors", "online_models", "schemas")
 
 
 def compiled_sources():
-    """The source of each, with the file that it was compiled to."""
     suffix = EXTENSION_SUFFIXES[0]
-    return {
-        built.with_name(built.name.removesuffix(suffix) + ".py"): built
+    return [
+        stub.with_name(stub.name.removesuffix(suffix) + ".py")
         for package in PACKAGES
-        for built in sorted((ROOT / package).rglob(f"*{suffix}"))
-    }
+        for stub in sorted((ROOT / package).rglob(f"*{suffix}"))
+    ]
 
 
 def outdated():
+    built = max((library.stat().st_mtime for library in ROOT.glob("*__mypyc*")), default=0)
     return [
         str(source.relative_to(ROOT))
-        for source, built in compiled_sources().items()
-        if not source.exists() or source.stat().st_mtime > built.stat().st_mtime
+        for source in compiled_sources()
+        if not source.exists() or source.stat().st_mtime > built
     ]

@@ -10,13 +10,13 @@ from processors.churn.learning import Learning
 from processors.churn.scoring import Scoring
 from processors.churn.state import ChurnState, Habits, Lesson
 from processors.churn.traits import Portrayal, remember_form
+from processors.due_queue import NEVER
 from processors.groups.processor import Groups
 from processors.happening import Happening
 from processors.outages import Outages
 from processors.player import Player
 from processors.sessions.processor import Sessions
 from processors.sessions.session import Session
-from processors.timers import NEVER
 from processors.world import World
 from schemas.tables.churn import ChurnOutcome, Trigger
 from schemas.time import DAY

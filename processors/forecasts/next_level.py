@@ -1,7 +1,6 @@
 """The XP that a level takes, and the play time that a player still needs for it."""
 
 from dataclasses import dataclass, field
-from statistics import median
 from typing import Final
 
 from online_models.log_regression import NEGLIGIBLE
@@ -24,6 +23,7 @@ class Earnings(Saved):
     used: int = 0
     xp: list[float] = field(default_factory=list)
     """What a level's newest finishers earned in it."""
+    median: float = 0.0
 
 
 class NextLevels:
@@ -44,7 +44,10 @@ class NextLevels:
             if (earnings := self._earnings.items.get(key)) is None:
                 make_room(self._earnings, self._world.settings.forecasts.max_levels)
             earlier = earnings.xp[1 - FINISHERS_KEPT :] if earnings else []
-            self._earnings.put(key, Earnings(player.version, [*earlier, left.xp]))
+            xp = [*earlier, left.xp]
+            ordered = sorted(xp)
+            median = (ordered[len(xp) // 2] + ordered[(len(xp) - 1) // 2]) / 2
+            self._earnings.put(key, Earnings(player.version, xp, median))
         self._look_up(player)
 
     def _on_session(self, player: Player, _: Session) -> None:
@@ -59,13 +62,13 @@ class NextLevels:
         if level in self._table:
             return self._table[level], "table"
         if earnings := earned.get(str(level)):
-            return median(earnings.xp), "median"
+            return earnings.median, "median"
         # Past the end of the table, a level that nobody has finished is taken for the cap.
         if self._top is not None and level > self._top:
             return None, None
         for near in outward(level):
             if earnings := earned.get(str(near)):
-                return median(earnings.xp), "nearby_level"
+                return earnings.median, "nearby_level"
         return (state.last_xp, "own_last_level") if state.last_xp > 0 else (None, None)
 
     def _emit_if_changed(self, player: Player) -> None:
