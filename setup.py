@@ -1,4 +1,4 @@
-"""Compiles the engine with mypyc. The same source runs uncompiled, at about a third of the speed."""
+"""Compiles the engine with mypyc. The same source runs uncompiled, at about half the speed."""
 
 import os
 import shutil
@@ -15,12 +15,13 @@ COMPILED = [
     "processors/**/[!_]*.py",
     "online_models/marcel.py",
     "online_models/group_fits.py",
+    "sinks/native.py",
     "schemas/event_parser.py",
     "schemas/time.py",
 ]
 # River and Numba count as untyped, so that the build needn't install them.
 TYPING = ["--config-file=", "--ignore-missing-imports", "--follow-imports=silent"]
-# A fused multiply-add would round differently from the interpreter, and from processor to processor.
+# A fused multiply-add would round differently from the interpreter.
 C_FLAGS = ["-ffp-contract=off", "-fvisibility=hidden"]
 
 

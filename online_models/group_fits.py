@@ -28,7 +28,7 @@ _TRUST_DECAY: Final = 0.98
 
 
 def to_features(
-    size: int,
+    size: float,
     level_diversity: float | None = None,
     class_diversity: float | None = None,
     familiarity1: float | None = None,

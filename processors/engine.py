@@ -86,6 +86,13 @@ class Engine:
         alerts, self._output.held_out = self._output.held_out, []
         return alerts
 
+    def take_finished_rows(self) -> dict[type[Row], list[Row]]:
+        """The rows since the last call, but none for what is still open.
+
+        Taken and encoded every few hundred events, they are still in the processor's cache.
+        """
+        return self._output.take_rows()
+
     def take_rows(self) -> dict[type[Row], list[Row]]:
         """All rows since the last call, the provisional ones included."""
         for world in self.worlds.values():
@@ -101,7 +108,7 @@ class Engine:
         return dict(self.stream_changes())
 
     def stream_changes(self) -> Changes:
-        """The same, serialised bit by bit. Records may be processed meanwhile, and don't show in it.
+        """The same, serialised bit by bit. Records processed meanwhile don't show in it.
 
         It must be run to its end before changes are taken again.
         """

@@ -18,6 +18,7 @@ _BYTEARRAY: Final = 2
 
 encode: Final = msgspec.msgpack.Encoder().encode
 _decode: Final = msgspec.msgpack.Decoder().decode
+_split: Final = msgspec.msgpack.Decoder(list[msgspec.Raw]).decode
 _readers: Final[dict[type, Callable[[object], tuple[object, ...]]]] = {}
 _classes: Final[dict[str, Any]] = {}
 
@@ -42,6 +43,12 @@ def pack(value: object) -> bytes:
 def unpack(packed: bytes) -> Any:
     """Raises ValueError, KeyError or TypeError if these are not bytes that `pack` gave."""
     return _revived(_decode(packed))
+
+
+def check(packed: bytes, kind: type) -> None:
+    """Raise ValueError unless this is one whole record of that class. It is not unpacked."""
+    if [bytes(part) for part in _split(packed)[:1]] != [encode(kind.__name__)]:
+        raise ValueError(f"a record is no {kind.__name__}")
 
 
 def _plain(value: object) -> object:

@@ -9,7 +9,7 @@ from xxhash import xxh3_128_digest
 from online_models import snapshot
 from processors.crowd import Crowd
 from processors.keyed import Changes, Keyed
-from processors.saving import encode, pack, unpack
+from processors.saving import check, encode, pack, unpack
 
 T = TypeVar("T")
 
@@ -30,9 +30,12 @@ class State:
             self._keyed[name] = Keyed({key: unpack(value) for key, value in saved.items()})
         return self._keyed[name]
 
-    def crowd(self, name: str, _kind: type[T]) -> Crowd[T]:
+    def crowd(self, name: str, kind: type[T]) -> Crowd[T]:
         if name not in self.crowds:
-            self.crowds[name] = Crowd(self._saved.pop(name, {}))
+            saved = self._saved.pop(name, {})
+            for packed in saved.values():
+                check(packed, kind)
+            self.crowds[name] = Crowd(saved)
         return self.crowds[name]
 
     def single(self, name: str, kind: type[T]) -> T:

@@ -57,7 +57,7 @@ class World:
         self.flushing: list[Callable[[], None]] = []
         """The same, once, for unfinished rows that belong to no player."""
         self.saving: list[Callable[[], None]] = []
-        """Called before a checkpoint, and before the processors are replaced, to write caches back."""
+        """Called to write caches back, before a checkpoint or a change of the processors."""
         self.silence_ended: list[Callable[[int, int], None]] = []
         """Called with the two ends of each gap between events that is longer than an hour."""
         self.forgetting: list[Callable[[Player], None]] = []

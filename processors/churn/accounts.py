@@ -1,18 +1,25 @@
 """Which characters of a world belong to one person."""
 
+from dataclasses import dataclass
 from typing import Final
 
 from processors.placeholders import Placeholders
 from processors.player import Player
+from processors.saving import Saved
 from processors.world import World
 
 CHARACTERS_KEPT: Final = 16
 
 
+@dataclass(slots=True)
+class Account(Saved):
+    characters: list[str]
+
+
 class Accounts:
     def __init__(self, world: World) -> None:
         self._players = world.players
-        self._characters = world.state.crowd("churn/accounts", tuple[str, ...])
+        self._characters = world.state.crowd("churn/accounts", Account)
         self._shared = Placeholders(world.settings.events)
         self._world = world
         world.forgetting.append(self.forget)
@@ -21,10 +28,11 @@ class Accounts:
     def _erase(self, name: str) -> None:
         """A character may also be listed under an account that they had before."""
         for account, known in self._characters.mentioning(name):
-            if known == (name,):
+            if known.characters == [name]:
                 self._characters.remove(account)
-            elif name in known:
-                self._characters.put(account, tuple(other for other in known if other != name))
+            elif name in known.characters:
+                known.characters.remove(name)
+                self._characters.touch(account)
         for _, player in self._players.mentioning(name):
             if name in player.active_elsewhere:
                 player.active_elsewhere = tuple(n for n in player.active_elsewhere if n != name)
@@ -34,17 +42,17 @@ class Accounts:
         account = player.account
         if account is None:
             return
-        known = self._characters.get(account) or ()
-        if player.id not in known and account not in self._shared:
+        known = self._characters.get(account)
+        if (known is None or player.id not in known.characters) and account not in self._shared:
             others = sorted(self.others(player), key=lambda other: other.last_seen or 0)
-            newest = (other.id for other in others[1 - CHARACTERS_KEPT :])
-            self._characters.put(account, (*newest, player.id))
+            newest = [other.id for other in others[1 - CHARACTERS_KEPT :]]
+            self._characters.put(account, Account([*newest, player.id]))
 
     def forget(self, player: Player) -> None:
         if player.account is None:
             return
         if others := self.others(player):
-            self._characters.put(player.account, tuple(other.id for other in others))
+            self._characters.put(player.account, Account([other.id for other in others]))
         else:
             self._characters.remove(player.account)
 
@@ -53,5 +61,5 @@ class Accounts:
         known = self._characters.get(player.account or "")
         if known is None:
             return []
-        found = [self._players.get(name) for name in known if name != player.id]
+        found = [self._players.get(name) for name in known.characters if name != player.id]
         return [other for other in found if other and other.account == player.account]

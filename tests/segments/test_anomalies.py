@@ -48,9 +48,11 @@ def test_each_sign_flags_its_player_alone_and_is_named(habit, reason):
 
 
 def test_a_session_that_never_ends_is_scored_and_told_to_subscribers():
-    done, heard = run(crowd()), []
+    bot = session("bot", 3 * DAY, tasks=700, names=1)
+    first, *rest = sorted(crowd() + bot, key=lambda event: event["ts"])
+    done, heard = run([first]), []
     done.processor(Anomalies).found.append(lambda who, *why: heard.append((who.id, *why)))
-    done.feed(session("bot", 3 * DAY, tasks=700, names=1))
+    done.feed(rest)
     assert done.row("sessions", player="bot")["open"]
     flagged = done.rows("anomalies", flagged=True)
     assert len(flagged) == 7

@@ -54,5 +54,5 @@ def test_a_flood_of_names_stays_bounded_and_keeps_the_common_task():
     events = [{"ts": at(0), "player": "a", "level": 10, "task": name} for name in names]
     state = State()
     assert [each["task"] for each in suggest(events, "anxiety", state)] == ["daily"]
-    (size,) = [len(saved) for part, _, saved in state.take_changes() if part.endswith("/levels")]
-    assert size < 6_000
+    ((_, saved),) = dict(state.take_changes())["suggestions/levels"]
+    assert len(saved) < 6_000
