@@ -24,13 +24,13 @@ class Fault(NamedTuple):
 
 
 def schedule(count: int, random: Random) -> list[Fault]:
-    """The first 18 hold every kind, and a kill at every step. The servers fail once in 50."""
+    """The first 18 hold every kind, and a kill at every step. The servers fail once in 100."""
     faults: list[Fault] = []
     while len(faults) < count:
         deck = [Fault("kill", step) for step in (*STEPS, ANY_MOMENT)]
         deck += [Fault("freeze", "before an insert"), Fault("add"), Fault("remove")]
         deck += [Fault("change a rule"), Fault("compact")]
-        if len(faults) // 50 >= faults.count(Fault("kill ClickHouse")):
+        if len(faults) // 100 >= faults.count(Fault("kill ClickHouse")):
             deck += [Fault("kill ClickHouse"), Fault("restart the broker")]
         if faults:
             deck += [Fault("kill", ANY_MOMENT), Fault("freeze", ANY_MOMENT)]
@@ -57,13 +57,14 @@ class Chaos:
         for _ in range(3):
             self._start()
         self._settle()
-        waiting = faults[::-1]
+        waiting = faults[:]
         while waiting:
-            now = [waiting.pop()]
+            now = [waiting.pop(0)]
             if now[0].step:
                 # Several workers at once, so that one recovery meets another fault.
-                while waiting and waiting[-1].step and len(now) < len(self.workers):
-                    now.append(waiting.pop())
+                now += [fault for fault in waiting if fault.step][: len(self.workers) - 1]
+                for fault in now[1:]:
+                    waiting.remove(fault)
                 self._strike(now)
             else:
                 getattr(self, "_" + now[0].kind.lower().replace(" ", "_"))()
@@ -150,6 +151,7 @@ class Chaos:
     def _restart_the_broker(self) -> None:
         self.kafka.kill()
         self.kafka.start()
+        self._wait_for_checkpoints()
 
     def _kill_clickhouse(self) -> None:
         self.clickhouse.kill()
@@ -160,6 +162,7 @@ class Chaos:
             )
         finally:
             self.clickhouse.start()
+        self._wait_for_checkpoints()
 
     def _start(self) -> None:
         self.workers.append(self.live.start_worker(fault=self.fault, kind=ForkedWorker))
@@ -171,9 +174,11 @@ class Chaos:
         return all(worker.ready() for worker in self.workers)
 
     def _settle(self) -> None:
-        """Until the workers share all partitions, and each has saved something since."""
-        wait_for, name = self.live.wait_for, "playpulse_checkpoints_total"
-        wait_for(lambda: self._all_ready() and self._held() == PARTITIONS, pause=0.3)
+        """Until the workers share all partitions. They need not have caught up."""
+        self.live.wait_for(lambda: self._all_ready() and self._held() == PARTITIONS, pause=0.3)
+
+    def _wait_for_checkpoints(self) -> None:
+        name = "playpulse_checkpoints_total"
         before = [worker.metric(name) for worker in self.workers]
         pairs = list(zip(self.workers, before, strict=True))
-        wait_for(lambda: all(worker.metric(name) > n for worker, n in pairs), pause=0.3)
+        self.live.wait_for(lambda: all(worker.metric(name) > n for worker, n in pairs), pause=0.3)

@@ -14,8 +14,8 @@ from scripts.servers import Server
 SETTINGS = [
     f"kafka.partitions={PARTITIONS}",
     "kafka.tick_seconds=1",
-    "kafka.flush_seconds=1.5",
-    "kafka.checkpoint_seconds=1.5",
+    "kafka.flush_seconds=2",
+    "kafka.checkpoint_seconds=2",
     "kafka.buffer_rows=2000",
     # Labels mature within the run, and alerts from a simulated past are published.
     "churn.horizon_days=2",

@@ -5,6 +5,7 @@ a checkpoint repeats those of the time since, once its own rows are stored.
 """
 
 import asyncio
+import time
 
 import msgspec
 from aiokafka import TopicPartition
@@ -17,6 +18,7 @@ from streams.live.row_buffer import RowBuffer, Rows
 from streams.live.topics import Topics
 
 RETRY_SECONDS = 2
+FINISH_SECONDS = 3
 
 _decode = msgspec.json.Decoder(list[Erasure]).decode
 
@@ -46,8 +48,9 @@ class LateRows:
             self._busy = False
 
     async def finish(self) -> None:
-        """Wait for `run`, unless ClickHouse keeps it waiting."""
-        while (self._since or self._busy) and not self._rows.trouble:
+        """Give `run` a few seconds more. A stopping worker has no longer."""
+        deadline = time.monotonic() + FINISH_SECONDS
+        while (self._since or self._busy) and time.monotonic() < deadline:
             await asyncio.sleep(0.05)
 
     async def _erase_again(self, events: TopicPartition, saved: int) -> None:

@@ -13,7 +13,7 @@ import faust
 import mode
 from aiokafka import AIOKafkaConsumer, ConsumerRecord, TopicPartition, errors
 from aiokafka.admin import AIOKafkaAdminClient
-from aiokafka.consumer.fetcher import PartitionRecords
+from aiokafka.consumer.fetcher import Fetcher, PartitionRecords
 from aiokafka.protocol import api, types
 from faust.app.base import BootStrategy
 from faust.transport.drivers import aiokafka as driver
@@ -37,7 +37,19 @@ def _is_abort_marker(self: PartitionRecords, batch: Any) -> bool:
         return False
 
 
+async def _close_fetcher(self: Fetcher) -> None:
+    """While a broker is down, aiokafka's own lets a fetch's cancellation end the caller's task."""
+    self._closed = True
+    while tasks := [task for task in (self._fetch_task, *self._pending_tasks) if not task.done()]:
+        for task in tasks:
+            task.cancel()
+        await asyncio.wait(tasks, timeout=POLL_SECONDS)
+    for waiter in self._fetch_waiters:
+        self._notify(waiter)
+
+
 PartitionRecords._contains_abort_marker = _is_abort_marker
+Fetcher.close = _close_fetcher
 
 
 class _WithoutProducer(BootStrategy):

@@ -4,7 +4,7 @@ import asyncio
 import time
 
 import pytest
-from aiokafka import TopicPartition, errors
+from aiokafka import AIOKafkaClient, TopicPartition, errors
 from aiokafka.consumer.fetcher import PartitionRecords
 
 from streams.live import seams
@@ -58,6 +58,27 @@ def test_a_fenced_owner_commits_nothing_more(live):
 
     asyncio.run(run())
     assert [record.value for record in live.read("alerts")] == [b"before", b"after"]
+
+
+def test_a_reader_that_closes_while_fetches_fail_does_not_cancel_its_task(live, monkeypatch):
+    topics = live.topics()
+    save(topics, Pieces(), {"a": b"1"})
+
+    async def run():
+        state, failed = TopicPartition(topics.state, 0), asyncio.Event()
+
+        async def refuse(*arguments, **options):
+            failed.set()
+            raise errors.KafkaConnectionError
+
+        async with open_reader(topics) as reader:
+            async for _ in reader.read(state, await reader.span(state)):
+                pass
+            monkeypatch.setattr(AIOKafkaClient, "send", refuse)
+            await failed.wait()
+        return "closed"
+
+    assert asyncio.run(run()) == "closed"
 
 
 def test_state_of_any_size_grows_shrinks_and_goes(live):
