@@ -20,6 +20,7 @@ from streams.records import Record as Record
 
 SORT_BYTES = 24 << 20
 BLOCK_BYTES = 128 << 10
+SPILL_RECORDS = 256
 MERGE_WIDTH = 64
 
 
@@ -71,6 +72,15 @@ class Spool:
             spooled.runs[-1] += self._write([ordered])
             newest = ordered.times[-1]
 
+        def spill() -> None:
+            nonlocal size
+            held.sort(key=_by_time)
+            # A few at a time stay in the processor's cache while they are turned into columns.
+            for start in range(0, len(held), SPILL_RECORDS):
+                keep(Columns.of(held[start : start + SPILL_RECORDS]))
+            held.clear()
+            size = 0
+
         for chunk in log.chunks():
             spooled.skipped += chunk.skipped
             columns = Columns.timed(chunk, len(self.logs), last)
@@ -88,12 +98,10 @@ class Spool:
                     held += columns.records()
                     size += columns.size()
             if size >= SORT_BYTES:
-                keep(Columns.of(sorted(held, key=_by_time)))
-                held, size = [], 0
+                spill()
             if progress is not None:
                 progress(chunk.progress)
-        if held:
-            keep(Columns.of(sorted(held, key=_by_time)))
+        spill()
         self.logs.append(spooled)
         return spooled
 

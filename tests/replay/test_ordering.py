@@ -34,6 +34,8 @@ def test_the_order_is_that_of_a_stable_sort(logs, as_logged):
     ]
     with pytest.MonkeyPatch.context() as patch, Spool(as_logged=as_logged) as spool:
         patch.setattr(ordering, "SORT_BYTES", 600)
+        patch.setattr(ordering, "BLOCK_BYTES", 500)
+        patch.setattr(ordering, "SPILL_RECORDS", 3)
         patch.setattr(ordering, "MERGE_WIDTH", 3)
         for minutes in logs:
             spool.add(Times(minutes))
