@@ -41,6 +41,8 @@ def replay(
     A FILE may also be a folder, a glob, - for standard input, a SQL URL, another store,
     or a topic: kafka://HOST:PORT/TOPIC.
     """
+    from concurrent.futures import ThreadPoolExecutor
+
     import msgspec
 
     from playpulse.progress import progress_bar, spooled
@@ -52,7 +54,14 @@ def replay(
     with ExitStack() as stack:
         store = cache(lambda: stack.enter_context(open_store(settings.store)))
         load = partial(import_module, "streams.replay.run")
-        chores = (load,) if dry_run else (load, store)
+
+        def open_and_warm() -> None:
+            # ClickHouse makes its tables without the GIL.
+            with ThreadPoolExecutor(1) as thread:
+                thread.submit(load().load_numba)
+                store()
+
+        chores = (load,) if dry_run else (load, open_and_warm)
         spool = stack.enter_context(spooled(files, mapping, as_logged, period, chores))
         from streams.replay import run
 

@@ -69,6 +69,13 @@ def replay(spool: Spool, store: Store, settings: Settings, report: Report) -> Su
     return summary
 
 
+def load_numba() -> None:
+    """Most of a second's work, which the first model to run would do otherwise."""
+    from numba.core.registry import cpu_target
+
+    cpu_target.target_context.refresh()
+
+
 def amend(store: Store, settings: Settings, events: Sequence[Event]) -> None:
     """Apply a few events to a replayed store, under the settings that it was replayed with."""
     checkpoint = Checkpoint(store)
