@@ -1,6 +1,8 @@
 """Work in a forked process, for what holds the GIL and so gains nothing from a thread."""
 
+import gc
 import multiprocessing
+import signal
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import TypeVar
@@ -19,12 +21,18 @@ def run_beside(work: Callable[[], T], chores: Sequence[Callable[[], object]]) ->
 
     def answer() -> None:
         receiver.close()
-        # Ctrl-C reaches both processes, and the first one may have been killed.
+        # Ctrl-C is left to the first process, which then ends this one.
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
         with suppress(KeyboardInterrupt, BrokenPipeError):
+            signal.signal(signal.SIGTERM, signal.default_int_handler)
             try:
                 sender.send(work())
             except PlaypulseError as error:
                 sender.send(error)
+            finally:
+                signal.signal(signal.SIGTERM, signal.SIG_IGN)
+        # Nothing runs at a fork's exit, so only this removes the work's temporary files.
+        gc.collect()
 
     process = multiprocessing.get_context("fork").Process(target=answer)
     with receiver:
@@ -39,9 +47,8 @@ def run_beside(work: Callable[[], T], chores: Sequence[Callable[[], object]]) ->
             except EOFError:
                 process.join()
                 result = PlaypulseError(f"a second process ended with status {process.exitcode}")
-            process.join()
         finally:
-            process.kill()
+            process.terminate()
             process.join()
     if isinstance(result, PlaypulseError):
         raise result

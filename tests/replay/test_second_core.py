@@ -1,9 +1,13 @@
+import gzip
 import multiprocessing
 import os
 import sys
+import tempfile
 import time
 
 import orjson
+import pyarrow
+import pyarrow.parquet
 import pytest
 
 from playpulse.progress import spooled
@@ -28,6 +32,17 @@ def test_a_spool_that_was_filled_elsewhere_can_be_read_and_written(tmp_path):
         later = spool.after(spool.logs[0], 1)
         assert [record.line for record in spool.records([later])] == [2, 3]
         assert [record.line for record in spool.records()] == [2, 3, 1]
+
+
+def test_no_temporary_file_is_left(tmp_path, monkeypatch):
+    log, temporary = tmp_path / "log.parquet", tmp_path / "tmp"
+    pyarrow.parquet.write_table(pyarrow.table({"ts": [1772395380], "player": ["A"]}), log)
+    log.write_bytes(gzip.compress(log.read_bytes()))
+    temporary.mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(temporary))
+    with spooled([str(log)], None, False, meanwhile=[os.getpid]) as spool:
+        assert spool.logs[0].records == 1
+    assert not list(temporary.iterdir())
 
 
 def test_no_chore_is_begun_once_the_work_has_failed():
