@@ -56,7 +56,8 @@ def load_settings(
             )
         _assign(tree, name.strip(), text.strip(), "--set")
     tree["store"] = _store(tree["store"], tree["store_password"])
-    return msgspec.convert(tree, Settings)
+    # Twice, so that a new rule's defaults get their declared types, as they do in a checkpoint.
+    return msgspec.convert(msgspec.to_builtins(msgspec.convert(tree, Settings)), Settings)
 
 
 def all_settings(

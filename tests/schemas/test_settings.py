@@ -1,3 +1,4 @@
+import msgspec
 import pytest
 
 from schemas.errors import SettingsError
@@ -71,3 +72,9 @@ def test_every_setting_has_a_meaning_and_a_variable_of_its_own():
     declared = dict(all_settings())
     assert [name for name, field in declared.items() if not field.meaning] == []
     assert len({variable_name(name) for name in declared}) == len(declared)
+
+
+def test_a_new_rule_is_written_the_same_before_and_after_a_checkpoint():
+    analysis = load_settings(assignments=["rules.mine.trigger=slump"]).analysis()
+    text = msgspec.json.encode(analysis)
+    assert msgspec.json.encode(msgspec.json.decode(text, type=type(analysis))) == text
