@@ -58,7 +58,8 @@ async def consume(broker: str, prefix: str) -> None:
             if is_actionable(alert):
                 await act(alert)
                 report = json.dumps(offer(alert)).encode()
-                await producer.send_and_wait(f"{prefix}.events", report, alert["server"].encode())
+                # An alert has the key that its player's events need.
+                await producer.send_and_wait(f"{prefix}.events", report, record.key)
             # Only now, so that a crash repeats an alert and never drops one.
             await consumer.commit()
 

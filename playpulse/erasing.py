@@ -52,14 +52,14 @@ def erase(
         run.amend(store, settings, [parse_event(payload) for payload in payloads])
     elif payloads:
         topics = topics_that_write(store, settings, "delete the whole store instead")
-        done = "SELECT uniqExact(digest, server) FROM erasures WHERE at = %(now)s"
-        wanted = store.query(done, {"now": now}).rows[0][0] + len(payloads)
+        done = "SELECT uniqExact(digest, server, shard) FROM erasures WHERE at = %(now)s"
+        wanted = store.query(done, {"now": now}).rows[0][0] + len(payloads) * topics.shards
         with Spool() as spool:
             spool.add(_Orders(payloads))
             asyncio.run(send(spool, topics, None, lambda share: None))
         _wait(
             lambda: store.query(done, {"now": now}).rows[0][0] >= wanted,
-            "the order is in Kafka, but no worker has carried it out yet. One will when it runs",
+            "the order is in Kafka, but is not carried out yet. Workers will do that when they run",
         )
     erasure.wait_for_deletes(store)
 

@@ -43,6 +43,16 @@ def with_settings(command: Command) -> Command:
     return run
 
 
+def warn_if_unsplit(key: str) -> None:
+    """For a command that runs one engine, whatever `kafka.key` says."""
+    if key == "player":
+        click.echo(
+            'kafka.key = "player" splits only the workers. Here each world is whole: its models '
+            "learn from all its players, and groups and accounts are analysed.",
+            err=True,
+        )
+
+
 def with_mapping(command: Command) -> Command:
     option = click.option("--mapping", metavar="FILE|PRESET", help="How columns become fields.")
     return option(command)

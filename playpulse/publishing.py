@@ -1,6 +1,7 @@
 """What the commands that write to the events topic share."""
 
 import asyncio
+import dataclasses
 import logging
 
 from schemas.errors import PlaypulseError
@@ -8,7 +9,7 @@ from schemas.settings import Settings
 from sinks.erasure import ErasureList
 from sinks.location import is_server, is_store
 from sinks.store import Store, open_store
-from streams.live.topics import Topics, open_topics
+from streams.live.topics import SPLIT, Topics, open_topics
 
 
 def open_events(settings: Settings) -> Topics:
@@ -27,13 +28,13 @@ def load_erasures(settings: Settings) -> ErasureList:
 
 
 def topics_that_write(store: Store, settings: Settings, otherwise: str) -> Topics:
-    """The topics of the workers that fill this store. `otherwise` is the way out if none do."""
+    """The topics and key of this store's workers. `otherwise` is the way out if it has none."""
     if not (writer := store.notes().get("writer", "nothing")).startswith("the workers"):
         raise PlaypulseError(f"{store.name} was written by {writer}, not by workers: {otherwise}")
     topics = open_events(settings)
-    if f" {topics.events} ({topics.incarnation})" not in writer:
+    if not writer.startswith(topics.writer):
         raise PlaypulseError(
             f"{store.name} is written by {writer}, which are not those of {topics.events} at "
             f"{settings.broker}: give the workers' --broker and kafka.prefix"
         )
-    return topics
+    return dataclasses.replace(topics, key="player" if writer.endswith(SPLIT) else "server")

@@ -55,6 +55,7 @@ SETTINGS = """# Settings
 A later source overrides an earlier one: the defaults, a TOML file (`--config`, or
 `PLAYPULSE_CONFIG`), the environment, `--set KEY=VALUE`, and last `--store` and `--broker`. A
 setting's variable is its name in capitals: `churn.horizon_days` is `PLAYPULSE_CHURN_HORIZON_DAYS`.
+`PLAYPULSE_<SETTING>_FILE` names a file that holds the value, for [secrets](../security.md#secrets).
 An unknown or ill-typed setting is refused by name, with exit status 2.
 
 ```toml

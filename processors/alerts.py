@@ -27,6 +27,11 @@ def draft_alert(
     `subject` tells apart operator alerts that one rule raises at the same moment.
     """
     expires = world.now + round(world.settings.alerts.expiry_minutes * MINUTE)
+    if player is None and world.shard.split:
+        # Several shards may see the same thing at the same moment.
+        number = world.shard.number
+        subject, details = f"{subject} in shard {number}", {**(details or {}), "shard": number}
+        reasons = [*reasons, f"seen in shard {number}, one of {world.shard.of}"]
     identity = (world.server, rule, player.id if player else subject, world.now)
     return Alert(
         id=xxh3_128_hexdigest(msgspec.json.encode(identity)),

@@ -14,10 +14,12 @@ from processors.pipeline import attach_processors
 from processors.state import State
 from processors.timers import Firing
 from processors.world import World
+from schemas.erasure import Erasure
 from schemas.errors import PlaypulseError, Rejected
 from schemas.event import Event
 from schemas.event_parser import check_not_ahead
 from schemas.settings import Analysis
+from schemas.shard import WHOLE, Shard
 from schemas.table import Row
 from schemas.tables.alerts import Alert
 from schemas.tables.dead_letters import DeadLetter
@@ -26,6 +28,7 @@ from schemas.tables.settings import SettingsRow
 STATE_FORMAT: Final = 1
 FORMAT_KEY: Final = "format"
 SETTINGS_KEY: Final = "settings"
+SHARD_KEY: Final = "shard"
 ALWAYS_AWAKE = 20_000
 """Up to this many of the values in crowds are never put to sleep: they take about 150 MB."""
 
@@ -33,8 +36,9 @@ ALWAYS_AWAKE = 20_000
 class Engine:
     """Its results depend on the records and their order alone, not on when they are taken."""
 
-    def __init__(self, settings: Analysis) -> None:
+    def __init__(self, settings: Analysis, shard: Shard = WHOLE) -> None:
         self.settings = settings
+        self.shard = shard
         self._output = Output()
         self.counts = self._output.counts
         self.worlds: dict[str, World] = {}
@@ -48,6 +52,16 @@ class Engine:
         if world is None:
             world = self._found_world(event.server)
         world.process(event, received)
+
+    def erase_mentions(self, order: Event, received: int) -> None:
+        """Carry out the erasure of another shard's player, where it counts. May raise Rejected."""
+        check_not_ahead(order.ts, received)
+        if (world := self.worlds.get(order.server)) is not None:
+            world.erase(order)
+        else:
+            # Dead letters may name them all the same, and `playpulse erase` waits for every shard.
+            erasure = Erasure(order.server, order.player, order.ts, self.shard.first_step)
+            self._output.rows_of(Erasure).append(erasure)
 
     def reject(self, letter: DeadLetter) -> None:
         self.counts.rejected += 1
@@ -98,7 +112,10 @@ class Engine:
         for world in self.worlds.values():
             world.flush()
         self._rest()
-        return self._output.take_rows()
+        rows = self._output.take_rows()
+        if self.shard.number:
+            self.shard.sign(rows)
+        return rows
 
     def take_changes(self) -> dict[str, bytes | None]:
         """The state records that changed since the last call; None removes one.
@@ -117,6 +134,7 @@ class Engine:
             self._saved_settings = self.settings
             first.append((FORMAT_KEY, str(STATE_FORMAT).encode()))
             first.append((SETTINGS_KEY, msgspec.json.encode(self.settings)))
+            first.append((SHARD_KEY, msgspec.json.encode(self.shard)))
         parts: list[Changes] = []
         for server, world in self.worlds.items():
             world.save()
@@ -132,10 +150,11 @@ class Engine:
                     f"the checkpoint has format {version}, and this release reads up to "
                     f"{STATE_FORMAT}: upgrade playpulse"
                 )
-            engine = cls(msgspec.json.decode(records[SETTINGS_KEY], type=Analysis))
+            settings = msgspec.json.decode(records[SETTINGS_KEY], type=Analysis)
+            engine = cls(settings, msgspec.json.decode(records[SHARD_KEY], type=Shard))
             saved: dict[str, dict[str, dict[str, bytes]]] = defaultdict(lambda: defaultdict(dict))
             for name, value in records.items():
-                if name not in (FORMAT_KEY, SETTINGS_KEY):
+                if name not in (FORMAT_KEY, SETTINGS_KEY, SHARD_KEY):
                     server, part, key = msgspec.json.decode(name, type=tuple[str, str, str])
                     saved[server][part][key] = value
             for server in sorted(saved):
@@ -164,13 +183,13 @@ class Engine:
         return world
 
     def _open_world(self, server: str, state: State) -> World:
-        world = self.worlds[server] = World(server, self.settings, state, self._output)
+        world = self.worlds[server] = World(server, self.settings, state, self._output, self.shard)
         attach_processors(world)
         return world
 
     def _note_settings(self, world: World) -> None:
         text = msgspec.json.encode(self.settings).decode()
-        world.emit(SettingsRow(world.server, text, world.clock.step))
+        world.emit(SettingsRow(world.server, text, world.clock.step, self.shard.of))
 
 
 def _named(server: str, part: str, changes: Changes) -> Changes:

@@ -15,6 +15,7 @@ from processors.timers import Firing, TimerFailed, Timers
 from schemas.erasure import ERASED, Erasure
 from schemas.event import Event, EventType
 from schemas.settings import Analysis
+from schemas.shard import WHOLE, Shard
 from schemas.table import Row
 from schemas.time import DAY, HOUR, MINUTE
 
@@ -37,12 +38,16 @@ class Clock(Saved):
 
 
 class World:
-    def __init__(self, server: str, settings: Analysis, state: State, output: Output) -> None:
+    def __init__(
+        self, server: str, settings: Analysis, state: State, output: Output, shard: Shard = WHOLE
+    ) -> None:
         self.server = server
+        self.shard = shard
         self.settings = settings
         self.state = state
         self.output = output
         self.clock = state.single("clock", Clock)
+        self.clock.step = max(self.clock.step, shard.first_step)
         self.players = state.crowd("players", Player)
         self.calendar = Calendar(settings.day)
         self.timers = Timers(state)
@@ -89,7 +94,8 @@ class World:
     def process(self, row: Event, received: int) -> None:
         event = Happening(row)
         if not event.is_task and event.type == "erase":
-            self._erase(row, received)
+            self.erase(row)
+            self._record_erasure(row, received)
             return
         player = self._admission.admit(event)
         if player is None:
@@ -151,7 +157,7 @@ class World:
         self.clock.ahead.pop(player.id, None)
         self.players.remove(player.id)
 
-    def _erase(self, event: Event, received: int) -> None:
+    def erase(self, event: Event) -> None:
         """This moves no clock: in a replayed archive, the order comes long after the last event."""
         clock = self.clock
         clock.step += 1
@@ -160,6 +166,9 @@ class World:
         for notify in self.erasing:
             notify(event.player)
         self.emit(Erasure(self.server, event.player, event.ts, clock.step))
+
+    def _record_erasure(self, event: Event, received: int) -> None:
+        clock = self.clock
         ts = min(event.ts, clock.newest or event.ts)
         trace = Event(ts, ERASED, "erase", server=self.server, active=False, version=clock.step)
         trace.received = min(received, clock.last_received or received)

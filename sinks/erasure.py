@@ -17,6 +17,7 @@ from xxhash import xxh3_64_intdigest
 
 from schemas.erasure import ERASED, Erasure
 from schemas.event import Event
+from schemas.shard import STEPS
 from schemas.table import Table
 from schemas.tables import all_tables
 from sinks.connection import StoreError
@@ -85,16 +86,22 @@ class ErasureList:
 
 def erase(store: Store, erasures: Sequence[Erasure]) -> None:
     """Start deleting these players' rows. Doing it again is harmless."""
+    # Versions of two shards can't be compared, so each shard's order is about its own rows.
+    for shard in sorted({order.version // STEPS for order in erasures}):
+        _erase(store, [order for order in erasures if order.version // STEPS == shard], shard)
+
+
+def _erase(store: Store, erasures: Sequence[Erasure], shard: int) -> None:
     for first in range(0, len(erasures), PER_STATEMENT):
         batch = erasures[first : first + PER_STATEMENT]
         for table in all_tables():
-            for where, change in _changes(table, batch):
+            for where, change in _changes(table, batch, shard):
                 if store.query(f"SELECT 1 FROM {data_table(table)} WHERE {where} LIMIT 1").rows:
                     store.execute(f"ALTER TABLE {data_table(table)} {change} WHERE {where}")
-    refuse(store, "player", [(order.player, order.server, order.at) for order in erasures])
+    refuse(store, "player", [(order.player, order.server, order.at) for order in erasures], shard)
 
 
-def refuse(store: Store, kind: Kind, names: Sequence[tuple[str, str, int]]) -> None:
+def refuse(store: Store, kind: Kind, names: Sequence[tuple[str, str, int]], shard: int = 0) -> None:
     """Drop the dead letters that name these ids, and keep their events up to a time out."""
     if not names:
         return
@@ -109,6 +116,7 @@ def refuse(store: Store, kind: Kind, names: Sequence[tuple[str, str, int]]) -> N
             "server": server,
             "at": at,
             "recorded": now,
+            "shard": shard,
         }
         for name, server, at in names
     ]
@@ -129,7 +137,7 @@ def _digest(key: str, kind: str, name: str) -> str:
     return hmac.digest(key.encode(), f"{kind}\0{name}".encode(), "sha256")[:16].hex()
 
 
-def _changes(table: Table, batch: Sequence[Erasure]) -> Iterator[tuple[str, str]]:
+def _changes(table: Table, batch: Sequence[Erasure], shard: int) -> Iterator[tuple[str, str]]:
     # ClickHouse keeps a mutation's text, so that names the players by hash.
     hashes = [xxh3_64_intdigest(f"{order.server}\0{order.player}".encode()) for order in batch]
     newest = dict(zip(hashes, (order.version for order in batch), strict=True))
@@ -137,7 +145,7 @@ def _changes(table: Table, batch: Sequence[Erasure]) -> Iterator[tuple[str, str]
     def is_erased(name: str) -> str:
         hashed = f"xxh3(concat(ifNull(server, ''), '\\0', ifNull({name}, '')))"
         bounds = f"{list(newest)}::Array(UInt64), {list(newest.values())}::Array(Int64)"
-        return f"version <= transform({hashed}, {bounds}, -1::Int64)"
+        return f"version BETWEEN {shard * STEPS} AND transform({hashed}, {bounds}, -1::Int64)"
 
     names = {column.name for column in columns(table)}
     if "player" in names:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from playpulse.options import with_logs, with_settings
+from playpulse.options import warn_if_unsplit, with_logs, with_settings
 
 if TYPE_CHECKING:
     from playpulse.experiments.backtest import Backtest, Outcome
@@ -63,6 +63,7 @@ def backtest(
         str(file): load_settings(given["config"], os.environ, given["assignments"], overlay=file)
         for file in rule_files
     }
+    warn_if_unsplit(settings.kafka.key)
     results = {}
     with spooled(files, mapping, as_logged) as spool:
         for name, chosen in (contenders or {"settings": settings}).items():

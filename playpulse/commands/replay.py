@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from playpulse.options import with_logs, with_period, with_settings
+from playpulse.options import warn_if_unsplit, with_logs, with_period, with_settings
 from schemas.errors import PlaypulseError, SettingsError
 
 if TYPE_CHECKING:
@@ -76,6 +76,7 @@ def replay(
             store().claim(run.WRITER, replace=replace)
             summary = run.replay(spool, store(), settings, report)
 
+    warn_if_unsplit(settings.kafka.key)
     _print_notices(summary)
     if as_json:
         click.echo(msgspec.json.encode(summary))

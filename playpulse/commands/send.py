@@ -33,7 +33,7 @@ def send(
     follow: bool,
     accept_loss: bool,
 ) -> None:
-    """Publish logs to Kafka, in time order and keyed by server.
+    """Publish logs to Kafka, in time order and keyed by `kafka.key`.
 
     This is how a live deployment gets its history: send it before the live feed starts.
     A FILE may be all that `replay` takes, such as a topic of your own: kafka://HOST:PORT/TOPIC.

@@ -15,6 +15,7 @@ from playpulse.reports.excerpt import Excerpt
 from playpulse.reports.game import Game
 from playpulse.reports.scope import MAX_DAYS, Scope
 from schemas.event import MAX_TEXT
+from schemas.shard import NO_GROUPS
 
 Route = Callable[..., Any]
 
@@ -30,10 +31,13 @@ class Api(APIRouter):
         self.answers: dict[str, Any] = {}
         """The type of each path's answer."""
 
-    def answer(self, path: str, *, slow: bool = False) -> Callable[[Route], Route]:
+    def answer(
+        self, path: str, *, slow: bool = False, groups: bool = False
+    ) -> Callable[[Route], Route]:
         """Serve a function's result as JSON. Its docstring and return type document it.
 
         A `slow` route waits its turn among the slow ones, and its answer is reused for a while.
+        One that needs `groups` answers 409 where worlds are split.
         """
 
         def register(route: Route) -> Route:
@@ -55,7 +59,8 @@ class Api(APIRouter):
             parameters = [request, *signature(route).parameters.values()]
             vars(respond)["__signature__"] = Signature(parameters)
             self.answers[self.prefix + path] = get_type_hints(route)["return"]
-            self.get(path, response_model=None, dependencies=[SLOW] if slow else [])(respond)
+            needs = [SLOW] * slow + [Depends(_require_groups)] * groups
+            self.get(path, response_model=None, dependencies=needs)(respond)
             return route
 
         return register
@@ -92,6 +97,11 @@ def _game(source: TheSource, store: Reader) -> Game:
 
 
 TheGame = Annotated[Game, Depends(_game)]
+
+
+async def _require_groups(game: TheGame) -> None:
+    if game.shards > 1:
+        raise HTTPException(409, NO_GROUPS)
 
 
 def text(meaning: str) -> Any:

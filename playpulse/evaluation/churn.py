@@ -9,6 +9,8 @@ from playpulse.evaluation import Section
 from playpulse.evaluation.churn_measures import Ranking
 from playpulse.evaluation.churn_tree import who_leaves
 from playpulse.evaluation.level_bands import LevelBands, level_bands
+from playpulse.reports.game import count_shards
+from schemas.shard import NO_ACCOUNTS
 from sinks.store import Store
 
 FLAGGED_FROM = 0.5
@@ -39,9 +41,11 @@ Rankings = dict[str, Ranking]
 def report(store: Store) -> list[Section]:
     bands = level_bands(store, "churn_scores")
     splits = _read(store, bands)
+    shards = count_shards(store)
+    if_split = f" Each of {shards} shards has its own model. {NO_ACCOUNTS}" if shards > 1 else ""
     if not splits:
         note = "No outcome is known yet: a score waits churn.horizon_days for its outcome."
-        return [Section("churn", "Churn", [], note)]
+        return [Section("churn", "Churn", [], note + if_split)]
     players, levels, weeks = splits["players"], splits["level"], splits["week"]
     sections = [
         Section(
@@ -53,7 +57,7 @@ def report(store: Store) -> list[Section]:
                 for method in sorted(players.get(name, ()), reverse=True)
             ],
             f"The model flags a risk of {FLAGGED_FROM} or more, and the baseline flags as many "
-            "scores. New players joined in the 14 days before the score.",
+            f"scores. New players joined in the 14 days before the score.{if_split}",
         ),
         Section(
             "churn_calibration",

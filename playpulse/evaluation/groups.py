@@ -5,13 +5,18 @@ from typing import Any
 
 from online_models.group_fits import METHODS
 from playpulse.evaluation import Section
+from playpulse.reports.game import count_shards
+from schemas.shard import NO_GROUPS
 from sinks.store import Store
 
 OUTCOMES = ("efficiency", "success")
 BASELINE = "mean"
+TITLE = "Group efficiency and success"
 
 
 def report(store: Store) -> list[Section]:
+    if count_shards(store) > 1:
+        return [Section("groups", TITLE, [], NO_GROUPS)]
     rows = [row for outcome in OUTCOMES for row in _scores(store, outcome)]
     note = (
         "`mean` is the running mean of earlier tasks. `r2` is the share of its squared error that "
@@ -20,7 +25,7 @@ def report(store: Store) -> list[Section]:
         else "No group task has both a prediction and an outcome yet. Events need `group` or "
         "`group_size`, and the regressions first learn from groups.min_examples tasks."
     )
-    return [Section("groups", "Group efficiency and success", rows, note)]
+    return [Section("groups", TITLE, rows, note)]
 
 
 def _scores(store: Store, outcome: str) -> list[dict[str, Any]]:

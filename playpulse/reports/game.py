@@ -21,6 +21,8 @@ class Game(msgspec.Struct, frozen=True):
     day: DaySettings
     horizon_days: int
     currency: str
+    shards: int = 1
+    """Into how many parts each world is split by player."""
 
     @property
     def calendar(self) -> Calendar:
@@ -46,7 +48,12 @@ def describe_game(store: Store, day: Mapping[str, str] | None = None) -> Game:
         day=DaySettings(**engine.get("day", {}) | dict(day or {})),
         horizon_days=engine.get("churn", {}).get("horizon_days", ChurnSettings().horizon_days),
         currency=engine.get("money", {}).get("currency", MoneySettings().currency).upper(),
+        shards=count_shards(store),
     )
+
+
+def count_shards(store: Store) -> int:
+    return int(store.query("SELECT greatest(max(shards), 1) FROM analysis_settings").rows[0][0])
 
 
 def moment(name: str) -> str:

@@ -40,7 +40,8 @@ class Accounts:
 
     def enrol(self, player: Player) -> None:
         account = player.account
-        if account is None:
+        # A shard would join only the characters that chance has put in it.
+        if account is None or self._world.shard.split:
             return
         known = self._characters.get(account)
         if (known is None or player.id not in known.characters) and account not in self._shared:

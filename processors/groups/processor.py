@@ -34,7 +34,7 @@ class Groups:
         self.settled: list[Callable[[GroupTaskRow], None]] = []
         """A task is final. Its row holds what was predicted for its group."""
         self._world = world
-        self._enabled = world.settings.groups.enabled
+        self._enabled = world.settings.groups.enabled and not world.shard.split
         self._gathering = Gathering(world, sessions.idle, self._make_room, self._credit_levels)
         self._open = self._gathering.tasks.items
         self._acquaintance = Acquaintance(world)

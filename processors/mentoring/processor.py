@@ -23,7 +23,7 @@ class Mentoring:
             return
         state = player.mentoring = player.mentoring or MentoringState()
         partner_class = event.row.partner_class
-        if partner_class is None and event.row.partner is not None:
+        if partner_class is None and event.row.partner is not None and not self._world.shard.split:
             partner = self._world.players.get(event.row.partner)
             partner_class = None if partner is None else partner.class_
 

@@ -89,6 +89,10 @@ class Gates:
         account = self._account(player)
         return f"account {account}" if account else self._character(player)
 
+    def subject(self, player: Player) -> str:
+        """Whose cooldowns and cap an alert counts toward. No shard sees the whole of an account."""
+        return self._character(player) if self._world.shard.split else self.person(player)
+
     def admits(self, rule: ReadyRule, player: Player, subject: str) -> bool:
         """The gates that depend on whom the alert is about."""
         now = self._world.clock.now
@@ -125,7 +129,8 @@ class Gates:
         world, settings = self._world, rule.settings
         ledger, today = self._ledgers.items.get(rule.name, Ledger()), world.calendar.day(world.now)
         spent = ledger.spent if ledger.day == today else 0
-        if settings.daily_budget is not None and spent >= settings.daily_budget:
+        budget = settings.daily_budget
+        if budget is not None and spent >= world.shard.share(budget, today):
             return
         reasons, details = explain()
         alert = draft_alert(world, rule.name, reasons, player, subject, details)
@@ -140,7 +145,7 @@ class Gates:
             elif player is not None and rule.experiment is not None:
                 if ledger.experiment != rule.experiment:
                     self._start(rule, rule.experiment)
-                self._enrol(rule, alert, player, subject)
+                self._enrol(rule, alert, player)
         file_alert(world, alert)
 
     def mark_treated(self, player: Player, until: int) -> None:
@@ -194,9 +199,9 @@ class Gates:
             )
         )
 
-    def _enrol(self, rule: ReadyRule, alert: Alert, player: Player, person: str) -> None:
+    def _enrol(self, rule: ReadyRule, alert: Alert, player: Player) -> None:
         alert.experiment = rule.experiment
-        if rule.holds_out(person):
+        if rule.holds_out(self.person(player)):
             alert.arm = alert.status = "held_out"
         else:
             alert.arm = "treated"

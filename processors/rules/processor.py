@@ -84,21 +84,21 @@ class Rules:
 
     def _offer_at_risk(self, rule: ReadyRule, player: Player) -> None:
         gates, players = self._gates, self._world.players
-        person = gates.person(player)
-        if not gates.admits(rule, player, person):
+        subject = gates.subject(player)
+        if not gates.admits(rule, player, subject):
             return
         # The alert is for the character that the person played last.
         for name in player.active_elsewhere:
             if (other := players.get(name)) and (other.last_seen or 0) > (player.last_seen or 0):
                 return
         if (morning := gates.quiet_until(rule)) is None:
-            gates.issue(rule, player, person, lambda: (list(player.reasons), None))
+            gates.issue(rule, player, subject, lambda: (list(player.reasons), None))
             return
         # They are scored at this hour every day, so dropping the alert would drop it for good.
         self._morning.set(f"{rule.name} {player.id}", morning)
         # Whether they are treated in the morning depends on whether they return by then. Marking
         # them now keeps the churn model from learning only from those who did.
-        if rule.experiment is not None and not rule.holds_out(person):
+        if rule.experiment is not None and not rule.holds_out(gates.person(player)):
             gates.mark_treated(player, morning)
 
     def _after_quiet_hours(self, key: str) -> None:
@@ -115,9 +115,9 @@ class Rules:
         """For a trigger about the play in hand, which an upload of old events is not."""
         gates = self._gates
         if self._world.now - (player.last_seen or 0) <= self._fresh_for:
-            person = gates.person(player)
-            if gates.admits(rule, player, person) and gates.quiet_until(rule) is None:
-                gates.issue(rule, player, person, explain)
+            subject = gates.subject(player)
+            if gates.admits(rule, player, subject) and gates.quiet_until(rule) is None:
+                gates.issue(rule, player, subject, explain)
 
     def _on_flow(self, rules: list[ReadyRule], player: Player) -> None:
         for rule in rules:

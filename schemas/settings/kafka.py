@@ -1,6 +1,6 @@
 """Settings of the connection to Kafka, of its topics and of the workers."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from msgspec import Meta
 
@@ -9,6 +9,7 @@ from schemas.settings.section import Positive, Section
 
 Prefix = Annotated[str, Meta(pattern=r"\A[A-Za-z0-9][A-Za-z0-9._-]*\Z", max_length=200)]
 Copies = Annotated[int, Meta(ge=1, le=10_000)]
+Key = Literal["server", "player"]
 Seconds = Annotated[float, Meta(ge=0.1, le=86_400)]
 
 
@@ -36,6 +37,9 @@ class KafkaSettings(KafkaAccess, frozen=True):
         "playpulse"
     )
     partitions: Annotated[Copies, doc("Partitions of each topic, when it is created")] = 4
+    key: Annotated[
+        Key, doc("What decides an event's partition. `player` [splits](../splitting.md) each world")
+    ] = "server"
     replication: Annotated[
         Copies | None, doc("Copies of each topic, when it is created; else 3, or one a broker")
     ] = None

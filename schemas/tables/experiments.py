@@ -3,10 +3,11 @@
 from typing import Annotated
 
 from schemas.fields import Time, Word, doc
+from schemas.shard import ShardNumber
 from schemas.table import Row, table
 
 
-@table("experiments", key=("server", "id"))
+@table("experiments", key=("server", "id", "shard"))
 class ExperimentRow(Row, kw_only=True):
     """Each version of a rule with a holdout, once it has enrolled someone."""
 
@@ -18,3 +19,4 @@ class ExperimentRow(Row, kw_only=True):
     window_days: Annotated[float, doc("How long after a person's first alert their outcome counts")]
     definition: Annotated[str, doc("The keys of the rule that differ from their defaults, as JSON")]
     version: int
+    shard: ShardNumber = 0

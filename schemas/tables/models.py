@@ -3,10 +3,11 @@
 from typing import Annotated
 
 from schemas.fields import Time, Word, doc
+from schemas.shard import ShardNumber
 from schemas.table import Row, table
 
 
-@table("models", key=("server", "model"))
+@table("models", key=("server", "model", "shard"))
 class ModelRow(Row):
     """Each model as it last reported itself."""
 
@@ -17,3 +18,4 @@ class ModelRow(Row):
     ready: Annotated[bool, doc("Whether it has enough of them to predict")]
     parameters: Annotated[dict[str, float], doc("Its weights by name")]
     version: int
+    shard: ShardNumber = 0

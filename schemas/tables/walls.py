@@ -3,12 +3,13 @@
 from typing import Annotated, Literal
 
 from schemas.fields import Time, Word, doc
+from schemas.shard import ShardNumber
 from schemas.table import Row, table
 
 Unit = Literal["level", "task"]
 
 
-@table("walls", key=("server", "unit", "place", "found"))
+@table("walls", key=("server", "unit", "place", "found", "shard"))
 class WallRow(Row, kw_only=True):
     """Levels and stages where players fail far more than at those around them."""
 
@@ -23,3 +24,4 @@ class WallRow(Row, kw_only=True):
     success_nearby: Annotated[float, doc("The median success at the places around it")]
     reason: Annotated[str, doc("The same in plain words")]
     version: int
+    shard: ShardNumber = 0

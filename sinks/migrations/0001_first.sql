@@ -23,7 +23,8 @@ ORDER BY (`id`);
 CREATE TABLE IF NOT EXISTS analysis_settings_data (
     `server` LowCardinality(String),
     `settings` String,
-    `version` Int64
+    `version` Int64,
+    `shards` Int64 DEFAULT 1
 )
 ENGINE = ReplacingMergeTree(version)
 ORDER BY (`server`);
@@ -130,10 +131,11 @@ CREATE TABLE IF NOT EXISTS models_data (
     `examples` Int64,
     `ready` Bool,
     `parameters` Map(LowCardinality(String), Float64),
-    `version` Int64
+    `version` Int64,
+    `shard` Int64
 )
 ENGINE = ReplacingMergeTree(version)
-ORDER BY (`server`, `model`);
+ORDER BY (`server`, `model`, `shard`);
 
 CREATE TABLE IF NOT EXISTS players_data (
     `server` LowCardinality(String),

@@ -9,7 +9,8 @@ CREATE TABLE IF NOT EXISTS walls_data (
     `success` Float64,
     `success_nearby` Float64,
     `reason` String,
-    `version` Int64
+    `version` Int64,
+    `shard` Int64
 )
 ENGINE = ReplacingMergeTree(version)
-ORDER BY (`server`, `unit`, `place`, `found`);
+ORDER BY (`server`, `unit`, `place`, `found`, `shard`);

@@ -3,7 +3,8 @@ CREATE TABLE IF NOT EXISTS erasures (
     `digest` String,
     `server` String,
     `at` Int64,
-    `recorded` Int64
+    `recorded` Int64,
+    `shard` Int64
 )
 ENGINE = MergeTree
 ORDER BY `digest`;

@@ -6,7 +6,8 @@ CREATE TABLE IF NOT EXISTS experiments_data (
     `holdout` Float64,
     `window_days` Float64,
     `definition` String,
-    `version` Int64
+    `version` Int64,
+    `shard` Int64
 )
 ENGINE = ReplacingMergeTree(version)
-ORDER BY (`server`, `id`);
+ORDER BY (`server`, `id`, `shard`);

@@ -25,7 +25,8 @@ async def replay_topic(topics: Topics, until: Mapping[int, int]) -> AsyncIterato
             tp = TopicPartition(topics.events, partition)
             offsets = await reader.span(tp)
             settings, failures = await _look_ahead(reader, tp, offsets, topics)
-            intake = Intake(engine := Engine(settings), topics, partition, Failures(failures))
+            engine = Engine(settings, topics.shard(partition))
+            intake = Intake(engine, topics, partition, Failures(failures))
             async for batch in reader.read(tp, range(offsets.start, end)):
                 intake.feed(batch)
                 intake.take_misplaced()

@@ -31,14 +31,17 @@ class Intake:
                 self.feed_one(record)
             return
         process, here, partitions = self.engine.process, self.partition, self.topics.partitions
+        split = self.engine.shard.split
         for record in batch:
             if record.headers and records.KIND in dict(record.headers):
                 self.feed_one(record)
                 continue
             try:
                 event = parse_event(record.value or b"")
-                home = partition_of(event.server, partitions)
-                if home == here:
+                home = partition_of(event.player if split else event.server, partitions)
+                if split and event.type == "erase":
+                    self._route(self._source(record))
+                elif home == here:
                     process(event, record.timestamp)
                 else:
                     self._misplaced[home].append(self._source(record))
@@ -94,7 +97,7 @@ class Intake:
         return [(source, partial(self._reject, source, why))]
 
     def take_misplaced(self) -> dict[int, list[Misplaced]]:
-        """The events of other partitions' worlds since the last call, by partition."""
+        """The events for other partitions since the last call, by partition."""
         misplaced, self._misplaced = self._misplaced, defaultdict(list)
         return misplaced
 
@@ -105,11 +108,19 @@ class Intake:
 
     def _route(self, source: Misplaced) -> None:
         event = parse_event(source.payload)
-        home = partition_of(event.server, self.topics.partitions)
+        home = partition_of(self.topics.key_of(event), self.topics.partitions)
+        for_all = event.type == "erase" and self.engine.shard.split
         if home == self.partition:
             self.engine.process(event, source.received)
+        elif for_all:
+            self.engine.erase_mentions(event, source.received)
         else:
             self._misplaced[home].append(source)
+        # Any shard may name the player as a partner. The one that got the order tells the rest.
+        if for_all and source.partition == self.partition:
+            for other in range(self.topics.partitions):
+                if other != self.partition:
+                    self._misplaced[other].append(source)
 
     def _leave_out(
         self, noted: list[Failure], source: Misplaced, apply: Callable[[], None]

@@ -38,7 +38,7 @@ class Outbox:
             else:
                 raised.append(result)
         if arisen := raised + intake.engine.take_held_out():
-            self._sort(arisen, _partition(intake, topics.alerts), await switch.position())
+            self._sort(arisen, intake, await switch.position())
         for home, events in intake.take_misplaced().items():
             self._forwarded += len(events)
             self.messages[TopicPartition(topics.events, home)] += forwards(
@@ -60,9 +60,10 @@ class Outbox:
         if expired := self._outcomes["expired"]:
             log.warning("Withheld %d alerts that had expired in a backlog", expired)
 
-    def _sort(self, alerts: list[Alert], topic: TopicPartition, switch: Position) -> None:
+    def _sort(self, alerts: list[Alert], intake: Intake, switch: Position) -> None:
         """Both arms of an experiment pass one test at one moment, so they stay comparable."""
         now = time.time_ns() // 1_000_000
+        topic, split = _partition(intake, intake.topics.alerts), intake.engine.shard.split
         for alert in alerts:
             hindrance: Hindrance | None = (
                 "expired"
@@ -76,8 +77,8 @@ class Outbox:
             if alert.status == "raised":
                 self._outcomes[hindrance or "published"] += 1
                 if not hindrance:
-                    message = Message(alert.server.encode(), alert_message(alert))
-                    self.messages[topic].append(message)
+                    key = alert.player if split and alert.player else alert.server
+                    self.messages[topic].append(Message(key.encode(), alert_message(alert)))
 
 
 def _partition(intake: Intake, topic: str) -> TopicPartition:

@@ -61,10 +61,11 @@ decode_forward = msgspec.msgpack.Decoder(list[Misplaced]).decode
 decode_settings = msgspec.json.Decoder(Analysis).decode
 
 
-@functools.lru_cache(maxsize=10_000)
-def partition_of(server: str, partitions: int) -> int:
-    """A world's partition. Kafka's Java client chooses the same for `server` as a key."""
-    return int(murmur2(server.encode()) & 0x7FFFFFFF) % partitions
+# The hash is slow in Python, so there is room for all the players who are online.
+@functools.lru_cache(maxsize=200_000)
+def partition_of(key: str, partitions: int) -> int:
+    """The partition of a server's or a player's id, as Kafka's Java client chooses it."""
+    return int(murmur2(key.encode()) & 0x7FFFFFFF) % partitions
 
 
 def tick() -> Message:

@@ -75,11 +75,14 @@ class Recovery:
         if mark.incarnation != topics.incarnation:
             raise self._recreated()
         withheld, failures = Withheld.take_from(records), Failures.take_from(records)
+        shard = topics.shard(partition)
         try:
-            engine = Engine.restore(records) if records else Engine(self.analysis)
+            engine = Engine.restore(records) if records else Engine(self.analysis, shard)
         except PlaypulseError as error:
             # The checksum held, so these are the bytes that some release wrote.
             raise Newer(str(error).rpartition(": ")[0] or str(error)) from error
+        if engine.shard != shard:
+            raise topics.rekeyed()
         intake = Intake(engine, topics, partition, failures)
         return Memory(intake, pieces, withheld, mark, mark.saved, saved.stop)
 

@@ -1,4 +1,4 @@
-"""Publishing logs to the events topic, each world's events in order on its own partition."""
+"""Publishing logs to the events topic, the events of each key in order on its partition."""
 
 import asyncio
 import time
@@ -74,7 +74,7 @@ class Queue:
     def __init__(self, topics: Topics, erased: ErasureList | None = None) -> None:
         self._erased = erased or None
         self.sent = Sent()
-        self._partitions = topics.partitions
+        self._key_of, self._partitions = topics.key_of, topics.partitions
         self._waiting: defaultdict[int, list[Message]] = defaultdict(list)
 
     def add(self, event: Event, payload: bytes) -> bool:
@@ -85,8 +85,8 @@ class Queue:
                 return False
             if self._erased.covers_partner(event):
                 payload = msgspec.json.encode(_fields(payload) | {"partner": None})
-        message = Message(event.server.encode(), payload)
-        self._waiting[partition_of(event.server, self._partitions)].append(message)
+        key = self._key_of(event)
+        self._waiting[partition_of(key, self._partitions)].append(Message(key.encode(), payload))
         self.sent.events += 1
         return True
 

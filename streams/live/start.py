@@ -9,14 +9,17 @@ from aiokafka.errors import GroupCoordinatorNotAvailableError
 
 from schemas.errors import SettingsError
 from schemas.settings import Settings
+from schemas.shard import NO_ACCOUNTS, NO_GROUPS
 from sinks.location import is_server
 from sinks.retention import apply_retention
 from sinks.store import Store, open_store
 from sinks.webhooks.target import find_targets
 from streams.live import seams
-from streams.live.topics import Topics, open_topics
+from streams.live.topics import SPLIT, Topics, open_topics
 
 REPEAT_SECONDS = 30
+
+log = logging.getLogger(__name__)
 
 
 def run_worker(settings: Settings, *, replace: bool, accept_loss: bool) -> None:
@@ -32,10 +35,12 @@ def run_worker(settings: Settings, *, replace: bool, accept_loss: bool) -> None:
         )
     targets = find_targets(settings, os.environ)
     topics = asyncio.run(open_topics(settings))
+    _check_rules(settings, topics)
     _log_to_stderr()
     store = open_store(settings.store)
     _claim(store, topics, replace)
     apply_retention(store, settings.retention)
+    _announce_split(topics)
 
     # The models take seconds to import, which a refusal need not wait for.
     from streams.delivery.agent import enrol_all
@@ -47,8 +52,29 @@ def run_worker(settings: Settings, *, replace: bool, accept_loss: bool) -> None:
 
 def _claim(store: Store, topics: Topics, replace: bool) -> None:
     """`replace` spares the workers' own rows, so that a restart with it loses nothing."""
-    writer = f"the workers of {topics.events} ({topics.incarnation})"
-    store.claim(writer, replace=replace and store.notes().get("writer") != writer)
+    writer = topics.writer + (SPLIT if topics.shards > 1 else "")
+    holder = store.notes().get("writer", "")
+    # Before it has saved any state, too: workers that disagree would forward in circles.
+    if holder != writer and holder.startswith(topics.writer):
+        raise topics.rekeyed()
+    store.claim(writer, replace=replace and holder != writer)
+
+
+def _check_rules(settings: Settings, topics: Topics) -> None:
+    for name, rule in settings.rules.items():
+        if topics.shards > 1 and rule.enabled and rule.trigger == "risky_group":
+            raise SettingsError(
+                f"rules.{name} would never fire. {NO_GROUPS} Set rules.{name}.enabled = false"
+            )
+
+
+def _announce_split(topics: Topics) -> None:
+    if topics.shards > 1:
+        log.info("Each world is split by player into %d shards", topics.shards)
+        log.warning(NO_GROUPS)
+        log.warning(NO_ACCOUNTS)
+    elif topics.key == "player":
+        log.warning('kafka.key = "player" splits nothing: %s has one partition', topics.events)
 
 
 def _log_to_stderr() -> None:

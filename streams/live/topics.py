@@ -8,14 +8,18 @@ from aiokafka.admin import AIOKafkaAdminClient, NewTopic
 from aiokafka.admin.config_resource import ConfigResource, ConfigResourceType
 
 from schemas.errors import PlaypulseError
+from schemas.event import Event
 from schemas.settings import Settings
-from schemas.settings.kafka import KafkaSettings
+from schemas.settings.kafka import KafkaSettings, Key
+from schemas.shard import WHOLE, Shard
 from schemas.time import DAY, HOUR
 from streams.live.cluster import Cluster
 from streams.live.refusals import NO_CONNECTION, refusal
 from streams.live.seams import TopicFacts, describe_topic
 
 PATIENCE_SECONDS = 20
+SPLIT = ", split by player"
+"""Follows the workers' name in their store, if they split worlds."""
 
 
 @dataclass(frozen=True)
@@ -23,6 +27,7 @@ class Topics:
     cluster: Cluster
     prefix: str
     facts: dict[str, TopicFacts]
+    key: Key = "server"
 
     @property
     def events(self) -> str:
@@ -49,6 +54,22 @@ class Topics:
         return self.facts[self.events].partitions
 
     @property
+    def shards(self) -> int:
+        """Into how many parts each world is split."""
+        return self.partitions if self.key == "player" else 1
+
+    def shard(self, partition: int) -> Shard:
+        return Shard(partition, self.shards) if self.shards > 1 else WHOLE
+
+    def key_of(self, event: Event) -> str:
+        return event.player if self.key == "player" else event.server
+
+    @property
+    def writer(self) -> str:
+        """The workers' name in their store."""
+        return f"the workers of {self.events} ({self.incarnation})"
+
+    @property
     def incarnation(self) -> str:
         """Changes when the events or the state are deleted, and records are numbered anew."""
         return f"{self.facts[self.events].id[:12]}-{self.facts[self.state].id[:12]}"
@@ -66,6 +87,14 @@ class Topics:
             f"so worlds would be parted from their state. {self.start_afresh}"
         )
 
+    def rekeyed(self) -> PlaypulseError:
+        before = "server" if self.key == "player" else "player"
+        return PlaypulseError(
+            f'kafka.key is "{self.key}", but the workers of {self.events} began with "{before}", '
+            f'so players would be parted from their state. Set it to "{before}". To change it, '
+            "take a new kafka.prefix and a new store, and `playpulse send` the old store as history"
+        )
+
 
 async def open_topics(settings: Settings, *, must_exist: bool = False) -> Topics:
     """Create the topics that are missing, and check the rest. `must_exist` is about the events."""
@@ -74,7 +103,7 @@ async def open_topics(settings: Settings, *, must_exist: bool = False) -> Topics
     try:
         async with asyncio.timeout(PATIENCE_SECONDS):
             await admin.start()
-            topics = Topics(cluster, settings.kafka.prefix, {})
+            topics = Topics(cluster, settings.kafka.prefix, {}, settings.kafka.key)
             if must_exist and await describe_topic(admin, topics.events) is None:
                 raise PlaypulseError(
                     f"Kafka at {settings.broker} has no topic {topics.events}: "

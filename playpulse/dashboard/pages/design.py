@@ -45,11 +45,13 @@ def level_funnel(
 @api.answer("/design/walls")
 def walls(store: Reader, scope: OnServer) -> Rows:
     """Up to 200 rows of `walls`: those that stand, and then those that were cleared."""
+    # Each shard finds the same wall. The one that has most players there speaks for them all.
+    once = "LIMIT 1 BY server, unit, place, cleared IS NULL" if scope.game.shards > 1 else ""
     return scope.rows(
         store,
         f"""
         SELECT * FROM walls WHERE {scope.on_server}
-        ORDER BY cleared IS NOT NULL, level, place, server LIMIT 200
+        ORDER BY cleared IS NOT NULL, level, place, server, players DESC, shard {once} LIMIT 200
         """,
     )
 

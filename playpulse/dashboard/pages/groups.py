@@ -46,7 +46,7 @@ Members = Annotated[
 ]
 
 
-@api.answer("/parties", slow=True)
+@api.answer("/parties", slow=True, groups=True)
 def parties(
     store: Reader,
     scope: Dated,
@@ -61,7 +61,7 @@ def parties(
     return company.find_parties(store, scope, q, limit, offset)
 
 
-@api.answer("/party")
+@api.answer("/party", groups=True)
 def party(
     store: Reader,
     party: Annotated[str, text("The `party` of its group tasks")],
@@ -73,19 +73,19 @@ def party(
     return found
 
 
-@api.answer("/groups/shared")
+@api.answer("/groups/shared", groups=True)
 def shared(store: Reader, game: TheGame, member: Members, server: OneServer = "main") -> Rows:
     """The `tasks` that each `player` and `companion` among these members did together."""
     return company.shared_tasks(store, server, member, game.today)
 
 
-@api.answer("/groups/line-up")
+@api.answer("/groups/line-up", groups=True)
 def line_up(store: Reader, game: TheGame, member: Members, server: OneServer = "main") -> LineUp:
     """The indices of a proposed group, and its predicted efficiency and success."""
     return predict_line_up(store, game, server, member)
 
 
-@api.answer("/groups/sizes", slow=True)
+@api.answer("/groups/sizes", slow=True, groups=True)
 def sizes(store: Reader, scope: OnServer) -> Rows:
     """The view `group_sizes`, pooled over servers."""
     store.keep_newest("group_tasks", 50_000, scope.server)
@@ -93,14 +93,14 @@ def sizes(store: Reader, scope: OnServer) -> Rows:
     return company.outcomes_by_size(store, scope)
 
 
-@api.answer("/groups/correlations", slow=True)
+@api.answer("/groups/correlations", slow=True, groups=True)
 def correlations(store: Reader, scope: OnServer) -> Rows:
     """The view `group_correlations`, pooled over servers."""
     store.keep_newest("group_tasks", 100_000, scope.server)
     return company.correlations(store, scope)
 
 
-@api.answer("/player/companions")
+@api.answer("/player/companions", groups=True)
 def companions(store: Reader, key: ThePlayer) -> Rows:
     """The eight players with whom they did most group `tasks`."""
     return company.companions(store, *key)

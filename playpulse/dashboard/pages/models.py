@@ -27,12 +27,12 @@ api = Api("Models")
 
 @api.answer("/models")
 def models(store: Reader, scope: OnServer) -> Rows:
-    """Each `model`: on how many `servers` it runs and is `ready`, and its `examples` in all."""
+    """Each `model`: its `servers`, their `shards`, those that are `ready`, and all `examples`."""
     return scope.rows(
         store,
         f"""
-        SELECT model, count() AS servers, countIf(m.ready) AS ready, sum(m.examples) AS examples,
-            max(m.at) AS at
+        SELECT model, uniqExact(server) AS servers, count() AS shards, countIf(m.ready) AS ready,
+            sum(m.examples) AS examples, max(m.at) AS at
         FROM models AS m WHERE {scope.on_server} GROUP BY model ORDER BY model LIMIT 500
         """,
     )

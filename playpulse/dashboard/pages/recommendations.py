@@ -30,7 +30,7 @@ def mentors(store: Reader, game: TheGame, key: ThePlayer) -> list[partner_advice
     return partner_advice.advise_mentors(store, game, *_characters(store, key.server, [key.player]))
 
 
-@api.answer("/recommendations/candidates")
+@api.answer("/recommendations/candidates", groups=True)
 def candidates(
     store: Reader,
     game: TheGame,

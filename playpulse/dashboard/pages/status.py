@@ -10,6 +10,7 @@ from playpulse.dashboard.api import Api, Reader, TheGame, TheSource
 from playpulse.dashboard.pages import Page
 from playpulse.reports.scope import day_date, tag_values
 from schemas.fields import doc
+from schemas.shard import NO_ACCOUNTS, NO_GROUPS
 from schemas.time import SECOND, to_text
 
 PAGES = [
@@ -34,6 +35,8 @@ class Status(msgspec.Struct):
     day_starts_at: str
     horizon_days: int
     currency: str
+    shards: Annotated[int, doc("Into how many parts each world is split by player")]
+    off: Annotated[list[str], doc("The analyses that this turns off, in plain words")]
     writer: Annotated[str | None, doc("What fills the store")]
     demo_progress: Annotated[float | None, doc("The share of the demo that has streamed in")]
 
@@ -52,6 +55,8 @@ def status(store: Reader, game: TheGame, source: TheSource) -> Status:
         day_starts_at=game.day.starts_at,
         horizon_days=game.horizon_days,
         currency=game.currency,
+        shards=game.shards,
+        off=[NO_GROUPS, NO_ACCOUNTS] if game.shards > 1 else [],
         writer=store.notes().get("writer") or None,
         demo_progress=source.demo_progress,
     )

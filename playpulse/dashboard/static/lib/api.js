@@ -32,7 +32,7 @@ async function ask(address) {
     return answer;
   }
   const failure = await response.json().catch(() => ({ detail: response.statusText }));
-  throw new Error(failure.detail);
+  throw new Error(failure.detail, { cause: response.status });
 }
 
 export const choice = (name) => new URLSearchParams(location.search).get(name);

@@ -8,6 +8,7 @@ import { Panel } from "./panel.js";
 
 const POLL_SECONDS = { streaming: 2, usual: 10 };
 const FRESH_SECONDS = 300;
+const ACROSS_SHARDS = ["/groups", "/retention", "/player", "/models"];
 
 const main = document.querySelector("main");
 const part = (id) => document.getElementById(id);
@@ -43,6 +44,8 @@ async function readStatus() {
   } else if (!newest) {
     showNotice(el("span", prose("This store has no events. Add a log with `playpulse replay FILE`, "
       + "start `playpulse worker`, or look around with `playpulse demo`.")));
+  } else if (status.shards > 1 && ACROSS_SHARDS.includes(location.pathname)) {
+    showNotice(el("span", [`Each world is split into ${status.shards} shards.`, ...status.off].join(" ")));
   } else showNotice();
   return true;
 }

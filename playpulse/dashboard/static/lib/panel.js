@@ -4,6 +4,8 @@ import { covered } from "./api.js";
 import { el, fill, prose } from "./dom.js";
 import { empty, note } from "./figures.js";
 
+const SWITCHED_OFF = 409;
+
 export class Panel {
   #spec;
   #body = el("div.body", el("div.skeleton"));
@@ -43,6 +45,10 @@ export class Panel {
     } catch (error) {
       if (turn !== this.#turn) return true;
       this.#drawn = null;
+      if (error.cause === SWITCHED_OFF) {
+        this.#show(empty("Not available in a split world", error.message));
+        return true;
+      }
       this.#show(el("div.empty", { role: "alert" }, el("strong.bad", "This could not be loaded"), el("p", error.message)));
       return false;
     } finally {

@@ -12,7 +12,7 @@ export default {
   load: () => get("/models"),
   draw(models) {
     const families = [...Map.groupBy(models, (row) => row.model.split("/")[0])].map(([name, rows]) => {
-      const [ready, all] = [sum(rows, "ready"), sum(rows, "servers")];
+      const [ready, all] = [sum(rows, "ready"), sum(rows, "shards")];
       const state = ready === all ? el("span.good", "Ready") : el("span.warn", ready ? "Partly ready" : "Warming up");
       const most = Math.max(...rows.map((row) => row.examples));
       return [format.heading(name), state, [el("div", `${ready} of ${all} models`), `Up to ${format.plural(most, "example")}`]];
