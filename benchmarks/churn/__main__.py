@@ -1,6 +1,5 @@
 """Replays three real games, and scores the stored risks beside five rivals on the same rows."""
 
-import os
 import subprocess
 import sys
 from pathlib import Path
@@ -12,28 +11,21 @@ from sklearn.metrics import roc_auc_score
 from threadpoolctl import threadpool_limits
 
 from benchmarks.churn import rivals
+from benchmarks.churn.games import ABSENT, FOLDER, GAMES, judged_span, mapping_of
 from benchmarks.churn.measures import calibration_error, interval, resampled_aucs
 from benchmarks.churn.truth import Due, read_logins, scores_due
 from schemas.time import DAY
 from sinks.store import open_store
 
-ROOT = Path(__file__).parents[2]
-GAMES = {
-    "eve-online": (7, None),
-    "forza-horizon-4": (7, "%m/%d/%Y %I:%M:%S %p"),
-    "outriders": (14, None),
-}
-"""Each game's horizon in days, and the format of its times where that is not ISO 8601."""
 MOST_CALIBRATION_ERROR = 0.05
 
 
 def stored_risks(log: Path, game: str, horizon: int, due: Due) -> np.ndarray:
     """The product's risk for each due row; NaN where it gave none."""
     with TemporaryDirectory() as folder:
-        mapping = ROOT / "examples" / "mappings" / f"{game}.toml"
         options = [
             "--mapping",
-            mapping,
+            mapping_of(game),
             "--store",
             folder,
             "--set",
@@ -53,8 +45,7 @@ def compare(folder: Path, game: str) -> tuple[float, bool]:
     (horizon, time_format), log = GAMES[game], folder / f"{game}.csv.gz"
     logins = read_logins(log, time_format)
     due = scores_due(logins, horizon)
-    ends = np.concatenate([spans[:, 1] for spans in logins.values()])
-    start, end = int(ends.min() + np.ptp(ends) // 3), int(ends.max() - horizon * DAY)
+    start, end = judged_span(logins, horizon)
     judged = (due.at >= start) & (due.at <= end)
     risks = stored_risks(log, game, horizon, due)
     if missing := np.isnan(risks[judged]).sum():
@@ -85,12 +76,11 @@ def compare(folder: Path, game: str) -> tuple[float, bool]:
 @click.command(help=__doc__)
 @click.argument("games", nargs=-1, type=click.Choice(list(GAMES)))
 def main(games: tuple[str, ...]) -> None:
-    folder = Path(os.environ.get("PLAYPULSE_REAL_DATA", ROOT.parent / "shared" / "data"))
-    if not folder.is_dir():
-        print("skipped: the real logs are absent; set PLAYPULSE_REAL_DATA to their folder")
+    if not FOLDER.is_dir():
+        print(ABSENT)
         return
     with threadpool_limits(1):
-        results = {game: compare(folder, game) for game in games or GAMES}
+        results = {game: compare(FOLDER, game) for game in games or GAMES}
     print(f"\nmean lead: {np.mean([lead for lead, _ in results.values()]):+.4f}")
     if failed := [game for game, (_, met) in results.items() if not met]:
         raise click.ClickException(f"behind a rival, or poorly calibrated: {', '.join(failed)}")
