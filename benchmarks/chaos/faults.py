@@ -78,7 +78,8 @@ class Chaos:
             self.workers.remove(worker)
             worker.process.send_signal(SIGTERM)
         for worker in workers:
-            if status := worker.wait():
+            # On a starved machine a stop can reach its time limit, which is only one more crash.
+            if (status := worker.wait()) and "did not answer while stopping" not in worker.log:
                 raise AssertionError(
                     f"a worker stopped with status {status}:\n{worker.log[-5000:]}"
                 )

@@ -12,13 +12,21 @@ pytestmark = pytest.mark.slow
 
 # Each raises only when its work is done, so a memory that was kept would show it.
 BUGS = """
+from functools import partial
 from processors.engine import Engine
-from processors.timers import Timers
 from schemas.tables.sessions import SessionRow
 
-process, take_rows, add = Engine.process, Engine.take_rows, Timers.add
+process, take_rows = Engine.process, Engine.take_rows
+
+def failing_close(close, key):
+    close(key)
+    if key.startswith("cursed"):
+        raise KeyError(key)
 
 def failing_process(self, event, received):
+    for timer in (t for world in self.worlds.values() for t in world.timers.per_player):
+        if timer.name == "sessions" and not isinstance(timer.fire, partial):
+            timer.fire = partial(failing_close, timer.fire)
     process(self, event, received)
     if event.task == "poison":
         raise ZeroDivisionError("a secret")
@@ -29,14 +37,7 @@ def failing_take_rows(self):
         raise OverflowError
     return rows
 
-def failing_add(self, name, fire, **options):
-    def failing(key):
-        fire(key)
-        if name == "sessions" and key.startswith("cursed"):
-            raise KeyError(key)
-    return add(self, name, failing, **options)
-
-Engine.process, Engine.take_rows, Timers.add = failing_process, failing_take_rows, failing_add
+Engine.process, Engine.take_rows = failing_process, failing_take_rows
 """
 
 DIES_AFTER_THE_NOTE = """
