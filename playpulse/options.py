@@ -31,14 +31,11 @@ def with_settings(command: Command) -> Command:
     @click.option("--broker", metavar="HOST:PORT", help="The Kafka broker.")
     @functools.wraps(command)
     def run(config: Path | None, assignments: tuple[str, ...], **options: Any) -> None:
-        from schemas.settings import IN_FORCE
         from schemas.settings.load import load_settings
 
         flags = {name: options.pop(name) for name in ("store", "broker")}
         given = [f"{name}={value}" for name, value in flags.items() if value is not None]
-        settings = load_settings(config, os.environ, [*assignments, *given])
-        IN_FORCE.set(settings)
-        command(settings, **options)
+        command(load_settings(config, os.environ, [*assignments, *given]), **options)
 
     return run
 

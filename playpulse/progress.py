@@ -9,6 +9,7 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
 from playpulse.second_core import run_beside
+from schemas.settings import Settings
 from streams.logs import open_logs
 from streams.logs.period import ALWAYS, Period
 from streams.ordering import Spool, SpooledLog
@@ -38,11 +39,12 @@ def spooled(
     as_logged: bool,
     period: Period = ALWAYS,
     meanwhile: Sequence[Callable[[], object]] = (),
+    settings: Settings | None = None,
 ) -> Iterator[Spool]:
     """Read the logs that a command was given. Any of `meanwhile` may be done on the way."""
 
     def read() -> list[SpooledLog]:
-        for log in open_logs(files, mapping, period):
+        for log in open_logs(files, mapping, period, settings):
             with progress_bar(f"Reading {log.name}") as report:
                 spool.add(log, report)
         return spool.logs

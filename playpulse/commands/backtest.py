@@ -65,7 +65,7 @@ def backtest(
     }
     warn_if_unsplit(settings.kafka.key)
     results = {}
-    with spooled(files, mapping, as_logged) as spool:
+    with spooled(files, mapping, as_logged, settings=settings) as spool:
         for name, chosen in (contenders or {"settings": settings}).items():
             with progress_bar(f"Backtesting {name}") as report:
                 results[name] = backtesting.backtest(spool, chosen.analysis(), lead_days, report)

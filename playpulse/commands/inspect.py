@@ -1,9 +1,15 @@
+from __future__ import annotations
+
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from playpulse.options import with_settings
 from schemas.errors import PlaypulseError
+
+if TYPE_CHECKING:
+    from schemas.settings import Settings
 
 
 @click.command()
@@ -13,7 +19,7 @@ from schemas.errors import PlaypulseError
     "--save", type=click.Path(path_type=Path), metavar="FILE", help="Write the proposed mapping."
 )
 @with_settings
-def inspect(_settings: object, file: str, mapping: str | None, save: Path | None) -> None:
+def inspect(settings: Settings, file: str, mapping: str | None, save: Path | None) -> None:
     """Show a log's columns, propose a mapping, and say what the log can feed.
 
     It looks at the first records of FILE, or of the first log in a folder, and stores nothing.
@@ -21,7 +27,7 @@ def inspect(_settings: object, file: str, mapping: str | None, save: Path | None
     from playpulse.inspection.report import Inspection
     from streams.logs import find_logs
 
-    inspection = Inspection(next(find_logs([file], mapping)))
+    inspection = Inspection(next(find_logs([file], mapping, settings=settings)))
     for line in inspection.report():
         click.echo(line)
     if save is not None:

@@ -62,7 +62,7 @@ def replay(
                 store()
 
         chores = (load,) if dry_run else (load, open_and_warm)
-        spool = stack.enter_context(spooled(files, mapping, as_logged, period, chores))
+        spool = stack.enter_context(spooled(files, mapping, as_logged, period, chores, settings))
         from streams.replay import run
 
         # What was imported lasts, so no collection need go through it, not even that at exit.

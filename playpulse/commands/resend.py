@@ -48,7 +48,7 @@ def resend(
             store, settings, "to use a mended mapping there, run `playpulse replay --replace`"
         )
         reader = (
-            stack.enter_context(spooled(files, mapping, as_logged=False))
+            stack.enter_context(spooled(files, mapping, as_logged=False, settings=settings))
             if files
             else Translator("a dead letter", mappings(mapping)(""))
         )

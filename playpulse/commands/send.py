@@ -72,8 +72,8 @@ def _send_logs(
 
     topics = open_events(settings)
     for location in filter(is_topic, files):
-        identify(parse_address(location), topics)
-    with spooled(files, mapping, as_logged, period) as spool:
+        identify(parse_address(location, settings), topics)
+    with spooled(files, mapping, as_logged, period, settings=settings) as spool:
         sending.require_an_event(spool)
         erased = load_erasures(settings)
         with progress_bar("Sending") as report:
@@ -93,7 +93,7 @@ def _follow(
     from streams.logs.topic import identify, parse_address
     from streams.mappings.load import mappings
 
-    address = parse_address(location)
+    address = parse_address(location, settings)
     chosen, topics = mappings(mapping)(address.topic), open_events(settings)
     topic_id, erasures = identify(address, topics), partial(load_erasures, settings)
     with (

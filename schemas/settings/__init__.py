@@ -1,6 +1,5 @@
 """Every setting, with its default and meaning."""
 
-from contextvars import ContextVar
 from typing import Annotated, Literal
 
 import msgspec
@@ -78,7 +77,3 @@ class Settings(Analysis, frozen=True):
 
     def analysis(self) -> Analysis:
         return Analysis(**{name: getattr(self, name) for name in Analysis.__struct_fields__})
-
-
-IN_FORCE: ContextVar[Settings] = ContextVar("settings")
-"""The running command's. A log is named by text alone, and a topic's login is looked up here."""

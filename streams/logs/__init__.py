@@ -6,6 +6,7 @@ from functools import partial
 
 from schemas.errors import SettingsError
 from schemas.mapping import Mapping
+from schemas.settings import Settings
 from sinks.location import is_store
 from streams.logs.archive import Archive
 from streams.logs.entries import Log
@@ -20,14 +21,23 @@ _URL = re.compile(r"[a-z][a-z0-9_+]+://", re.IGNORECASE)
 
 
 def open_logs(
-    locations: Sequence[str], mapping: str | None = None, period: Period = ALWAYS
+    locations: Sequence[str],
+    mapping: str | None = None,
+    period: Period = ALWAYS,
+    settings: Settings | None = None,
 ) -> list[Log]:
-    """The logs at these locations, read through a mapping file or a preset."""
-    return list(find_logs(locations, mapping, period))
+    """The logs at these locations, read through a mapping file or a preset.
+
+    `settings` hold the login of a topic that needs one.
+    """
+    return list(find_logs(locations, mapping, period, settings))
 
 
 def find_logs(
-    locations: Sequence[str], mapping: str | None, period: Period = ALWAYS
+    locations: Sequence[str],
+    mapping: str | None,
+    period: Period = ALWAYS,
+    settings: Settings | None = None,
 ) -> Iterator[MappedLog]:
     """As `open_logs`, for a caller that also wants the records as they were."""
     if locations.count("-") > 1:
@@ -38,7 +48,7 @@ def find_logs(
             from streams.logs.topic import parse_address
             from streams.logs.topic_logs import topic_logs
 
-            address = parse_address(location)
+            address = parse_address(location, settings)
             yield from topic_logs(address, mapping_for(address.topic), period)
         elif _URL.match(location) or is_store(location):
             yield _database(location, mapping_for(location), period)

@@ -11,7 +11,7 @@ from aiokafka import TopicPartition, errors
 from aiokafka.admin import AIOKafkaAdminClient
 
 from schemas.errors import PlaypulseError, SettingsError
-from schemas.settings import IN_FORCE, Settings
+from schemas.settings import Settings
 from schemas.time import HOUR
 from streams.live.cluster import Cluster
 from streams.live.producer import KAFKA_FAULTS, bounded, end_other_tasks, ignore_kafka_faults
@@ -41,8 +41,9 @@ class Address(NamedTuple):
         return f"kafka://{self.cluster}/{self.topic}"
 
 
-def parse_address(location: str) -> Address:
-    """
+def parse_address(location: str, settings: Settings | None = None) -> Address:
+    """`settings` hold the login, if the topic needs one.
+
     >>> address = parse_address("kafka://a:9092,b:9092/plays?columns=ts,player")
     >>> address.cluster.brokers, address.topic, address.columns
     (('a:9092', 'b:9092'), 'plays', ['ts', 'player'])
@@ -54,7 +55,7 @@ def parse_address(location: str) -> Address:
             + ("; a login goes in the settings under [source]" if "@" in location else "")
         )
     columns = [unquote(name).strip() for name in found[3].split(",")] if found[3] else None
-    cluster = Cluster.source(found[1], IN_FORCE.get(Settings()))
+    cluster = Cluster.source(found[1], settings or Settings())
     cluster.options()  # Wrong settings are refused before there is a client to close.
     return Address(cluster, found[2], columns)
 
