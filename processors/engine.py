@@ -32,6 +32,8 @@ SHARD_KEY: Final = "shard"
 ALWAYS_AWAKE = 20_000
 """Up to this many of the values in crowds are never put to sleep: they take about 150 MB."""
 
+_decode_name: Final = msgspec.json.Decoder(tuple[str, str, str]).decode
+
 
 class Engine:
     """Its results depend on the records and their order alone, not on when they are taken."""
@@ -105,17 +107,17 @@ class Engine:
 
         Taken and encoded every few hundred events, they are still in the processor's cache.
         """
-        return self._output.take_rows()
+        rows = self._output.take_rows()
+        if self.shard.number:
+            self.shard.sign(rows)
+        return rows
 
     def take_rows(self) -> dict[type[Row], list[Row]]:
         """All rows since the last call, the provisional ones included."""
         for world in self.worlds.values():
             world.flush()
         self._rest()
-        rows = self._output.take_rows()
-        if self.shard.number:
-            self.shard.sign(rows)
-        return rows
+        return self.take_finished_rows()
 
     def take_changes(self) -> dict[str, bytes | None]:
         """The state records that changed since the last call; None removes one.
@@ -153,10 +155,12 @@ class Engine:
             settings = msgspec.json.decode(records[SETTINGS_KEY], type=Analysis)
             engine = cls(settings, msgspec.json.decode(records[SHARD_KEY], type=Shard))
             saved: dict[str, dict[str, dict[str, bytes]]] = defaultdict(lambda: defaultdict(dict))
+            # A player's id is the key of several records, which can share one copy of it.
+            keys: dict[str, str] = {}
             for name, value in records.items():
                 if name not in (FORMAT_KEY, SETTINGS_KEY, SHARD_KEY):
-                    server, part, key = msgspec.json.decode(name, type=tuple[str, str, str])
-                    saved[server][part][key] = value
+                    server, part, key = _decode_name(name)
+                    saved[server][part][keys.setdefault(key, key)] = value
             for server in sorted(saved):
                 engine._open_world(server, State(dict(saved[server])))
         except (LookupError, TypeError, ValueError, msgspec.DecodeError, SnapshotMismatch) as error:

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from mypy_extensions import mypyc_attr
+
 from processors.happening import Happening
 from processors.player import Player
 from processors.saving import Saved
@@ -9,6 +11,7 @@ from processors.world import EVENT_TYPES, World
 from schemas.time import DAY
 
 
+@mypyc_attr(acyclic=True)
 @dataclass(slots=True)
 class Patience(Saved):
     millis: int = 0

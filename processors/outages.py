@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 from statistics import median
 from typing import Final
 
+from mypy_extensions import mypyc_attr
+
 from processors.alerts import raise_alert
 from processors.saving import Saved
 from processors.world import World
@@ -14,6 +16,7 @@ KEPT_FOR: Final = 800 * DAY
 """Longer than any churn label waits."""
 
 
+@mypyc_attr(acyclic=True)
 @dataclass(slots=True)
 class Silences(Saved):
     first_day: int | None = None

@@ -1,6 +1,9 @@
 """All that is remembered about one character. Each processor has its own fields."""
 
 from dataclasses import dataclass, field
+from typing import cast
+
+from mypy_extensions import mypyc_attr
 
 from processors.anomalies.state import AnomalyState
 from processors.churn.state import ChurnState
@@ -11,10 +14,25 @@ from processors.groups.state import GroupingState
 from processors.levels.stay import Stay
 from processors.mentoring.state import MentoringState
 from processors.sabaf.state import SabafState
-from processors.saving import Saved
+from processors.saving import Folded, Saved
 from processors.sessions.session import Session
 
 
+@mypyc_attr(acyclic=True)
+@dataclass(slots=True)
+class Play(Saved):
+    """The larger part, which nothing needs while they are away."""
+
+    stay: Stay | None = None
+    grouping: GroupingState | None = None
+    flow: FlowState | None = None
+    enjoyment: EnjoymentState | None = None
+    sabaf: SabafState | None = None
+    forecast: ForecastState | None = None
+    anomaly: AnomalyState | None = None
+
+
+@mypyc_attr(acyclic=True)
 @dataclass(slots=True)
 class Player(Saved):
     id: str
@@ -48,16 +66,10 @@ class Player(Saved):
     xp_total: float | None = None
 
     level: int | None = None
-    stay: Stay | None = None
-
-    grouping: GroupingState | None = None
+    folded_play: Folded = field(default_factory=lambda: Folded(Play(), b""))
     mentoring: MentoringState | None = None
-    flow: FlowState | None = None
+    """Not folded, so that an erasure finds the partners' names."""
     flow_state: str | None = None
-    enjoyment: EnjoymentState | None = None
-    sabaf: SabafState | None = None
-    forecast: ForecastState | None = None
-    anomaly: AnomalyState | None = None
 
     churn: ChurnState | None = None
     risk: float | None = None
@@ -69,3 +81,7 @@ class Player(Saved):
     failure_streak: int = 0
     treated_until: int = 0
     """Until then an experiment may be changing what they do, so churn learns nothing from it."""
+
+    @property
+    def play(self) -> Play:
+        return cast(Play, self.folded_play.unfold())

@@ -1,35 +1,61 @@
 """The engine's records as bytes, and back. Loading builds only the classes declared as `Saved`.
 
-In MessagePack, each array begins with what it is: a list, a tuple, a bytearray, or the name of a
-class, whose fields follow in their order. So a class keeps its name, and gains fields only at its
-end and with defaults.
+In MessagePack, each array begins with what it is: a list, a tuple, a bytearray, a folded value, or
+the name of a class, whose fields follow in their order. So a class keeps its name, and gains fields
+only at its end and with defaults.
 """
 
 import dataclasses
 from collections.abc import Callable
 from operator import attrgetter
-from typing import Any, Final
+from typing import Any, Final, cast
 
 import msgspec
+from cramjam import lz4
+from mypy_extensions import mypyc_attr
 
 _LIST: Final = 0
 _TUPLE: Final = 1
 _BYTEARRAY: Final = 2
+_FOLDED: Final = 3
+
+Reader = tuple[str, Callable[[object], tuple[object, ...]]]
 
 encode: Final = msgspec.msgpack.Encoder().encode
 _decode: Final = msgspec.msgpack.Decoder().decode
 _split: Final = msgspec.msgpack.Decoder(list[msgspec.Raw]).decode
-_readers: Final[dict[type, Callable[[object], tuple[object, ...]]]] = {}
+_readers: Final[dict[type, Reader]] = {}
 _classes: Final[dict[str, Any]] = {}
 
 
+@mypyc_attr(acyclic=True)
 class Saved:
     """A dataclass that a checkpoint can hold.
 
+    Each is marked acyclic, or the garbage collector would walk millions of them in one pause.
     A generated `__init__` is not compiled, so a class that is built for most events has its own.
     """
 
     __slots__ = ()
+
+
+@mypyc_attr(acyclic=True)
+class Folded:
+    """A record that stays packed and compressed, when its owner is unpacked, until it is needed."""
+
+    def __init__(self, value: Saved | None, compressed: bytes) -> None:
+        self.value = value
+        self._compressed = compressed
+
+    def unfold(self) -> Saved:
+        value = self.value
+        if value is None:
+            value = self.value = cast(Saved, unpack(bytes(lz4.decompress_block(self._compressed))))
+            self._compressed = b""
+        return value
+
+    def compressed(self) -> bytes:
+        return self._compressed or bytes(lz4.compress_block(pack(self.value)))
 
 
 def pack(value: object) -> bytes:
@@ -52,21 +78,29 @@ def check(packed: bytes, kind: type) -> None:
 
 
 def _plain(value: object) -> object:
-    if isinstance(value, Saved):
-        kind = type(value)
-        parts: list[object] = [kind.__name__]
-        for part in (_readers.get(kind) or _reader(kind))(value)[1:]:
-            parts.append(_plain(part))
-        return parts
-    if isinstance(value, list):
-        return [_LIST, *[_plain(part) for part in value]]
-    if isinstance(value, tuple):
-        return [_TUPLE, *[_plain(part) for part in value]]
+    if value is None or isinstance(value, (float, int, str, bytes)):
+        return value
     if isinstance(value, dict):
         return {key: _plain(part) for key, part in value.items()}
+    if isinstance(value, list):
+        return _plain_parts(_LIST, [None, *value])
+    if isinstance(value, tuple):
+        return _plain_parts(_TUPLE, [None, *value])
     if isinstance(value, bytearray):
         return [_BYTEARRAY, value]
-    return value
+    if isinstance(value, Folded):
+        return [_FOLDED, value.compressed()]
+    kind = type(value)
+    name, read = _readers.get(kind) or _reader(kind)
+    return _plain_parts(name, list(read(value)))
+
+
+def _plain_parts(kind: object, parts: list[object]) -> list[object]:
+    """In place. The first part only keeps a place for the kind."""
+    parts[0] = kind
+    for index in range(1, len(parts)):
+        parts[index] = _plain(parts[index])
+    return parts
 
 
 def _revived(value: object) -> object:
@@ -74,17 +108,23 @@ def _revived(value: object) -> object:
         return {key: _revived(part) for key, part in value.items()}
     if not isinstance(value, list):
         return value
-    kind = value[0]
-    parts = [_revived(value[index]) for index in range(1, len(value))]
+    kind = value.pop(0)
+    for index in range(len(value)):
+        part = value[index]
+        if isinstance(part, (list, dict)):
+            value[index] = _revived(part)
     if isinstance(kind, str):
-        return (_classes.get(kind) or _class(kind))(*parts)
-    return parts if kind == _LIST else tuple(parts) if kind == _TUPLE else bytearray(value[1])
+        return (_classes.get(kind) or _class(kind))(*value)
+    if kind == _LIST:
+        return value
+    if kind == _TUPLE:
+        return tuple(value)
+    return bytearray(value[0]) if kind == _BYTEARRAY else Folded(None, value[0])
 
 
-def _reader(kind: Any) -> Callable[[object], tuple[object, ...]]:
-    # With one name alone, attrgetter would give no tuple.
+def _reader(kind: Any) -> Reader:
     names = [field.name for field in dataclasses.fields(kind)]
-    reader = _readers[kind] = attrgetter(names[0], *names)
+    reader = _readers[kind] = kind.__name__, attrgetter(names[0], *names)
     return reader
 
 

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any, Final
 
+from mypy_extensions import mypyc_attr
+
 from processors.flow.processor import peer_group
 from processors.happening import Happening
 from processors.levels.stay import ratio
@@ -21,12 +23,14 @@ MEMORY: Final = 4_000
 """A level's counts are halved at this many tries, so that they follow a rebalanced game."""
 
 
+@mypyc_attr(acyclic=True)
 @dataclass(slots=True)
 class Noted(Saved):
     tries: float = 0.0
     tasks: dict[str, Tried] = field(default_factory=dict)
 
 
+@mypyc_attr(acyclic=True)
 @dataclass(slots=True)
 class Sampling(Saved):
     skip: int = 0

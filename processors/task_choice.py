@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from math import sqrt
 from typing import Final
 
+from mypy_extensions import mypyc_attr
+
 from processors.levels.stay import ratio
 from processors.saving import Saved
 
@@ -13,6 +15,7 @@ PRIOR_TRIES: Final = 10
 """A task is ranked as if it had this many more tries with its level's usual result."""
 
 
+@mypyc_attr(acyclic=True)
 @dataclass(slots=True)
 class Tried(Saved):
     tries: float = 0.0

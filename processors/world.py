@@ -4,6 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Final, get_args
 
+from mypy_extensions import mypyc_attr
+
 from processors.admission import Admission
 from processors.calendar import Calendar
 from processors.happening import Happening
@@ -26,6 +28,7 @@ WITNESSES: Final = 3
 Handler = Callable[[Player, Happening], None]
 
 
+@mypyc_attr(acyclic=True)
 @dataclass(slots=True)
 class Clock(Saved):
     now: int = 0
@@ -59,6 +62,8 @@ class World:
         self.flushed_step = self.clock.step
         self.provisional: list[Callable[[Player], None]] = []
         """Called for each touched player when rows are taken. They emit, and change nothing."""
+        self.provisional_play: list[Callable[[Player], None]] = []
+        """The same for the rows of `player.play`. While that is folded, it can't have changed."""
         self.flushing: list[Callable[[], None]] = []
         """The same, once, for unfinished rows that belong to no player."""
         self.saving: list[Callable[[], None]] = []
@@ -132,8 +137,7 @@ class World:
         """Emit the provisional rows of all that changed since the last flush."""
         for player in self._touched.values():
             self.players.touch(player.id)
-            for emit_rows in self.provisional:
-                emit_rows(player)
+            self._emit_provisional(player)
         for emit_all in self.flushing:
             emit_all()
         self._touched.clear()
@@ -148,14 +152,20 @@ class World:
     def forget(self, player: Player) -> None:
         """Drop a player from the state. Their rows stay."""
         if self._touched.pop(player.id, None):
-            for emit_rows in self.provisional:
-                emit_rows(player)
+            self._emit_provisional(player)
         for notify in self.forgetting:
             notify(player)
         for timer in self.timers.per_player:
             timer.cancel(player.id)
         self.clock.ahead.pop(player.id, None)
         self.players.remove(player.id)
+
+    def _emit_provisional(self, player: Player) -> None:
+        for emit_rows in self.provisional:
+            emit_rows(player)
+        if player.folded_play.value is not None:
+            for emit_rows in self.provisional_play:
+                emit_rows(player)
 
     def erase(self, event: Event) -> None:
         """This moves no clock: in a replayed archive, the order comes long after the last event."""

@@ -57,14 +57,14 @@ class Anomalies:
             self._on_open(player, player.session)
 
     def _on_step(self, player: Player, left: Stay | None, entered: Stay) -> None:
-        state = player.anomaly = player.anomaly or AnomalyState()
+        state = player.play.anomaly = player.play.anomaly or AnomalyState()
         if left is None:
             state.level = entered.level
         elif (repeats := repetition(left)) is not None:
             state.repetition = repeats
 
     def _score(self, player: Player, session: Session) -> None:
-        state = player.anomaly = player.anomaly or AnomalyState()
+        state = player.play.anomaly = player.play.anomaly or AnomalyState()
         millis = session.end - max(session.start, state.until)
         if millis < SHORTEST_STRETCH:
             return
@@ -121,7 +121,7 @@ class Anomalies:
         state.presence += 1 - exp(-millis / PRESENCE_MEMORY)
         state.until, state.tasks, state.xp = session.end, session.tasks, session.xp
         state.level = player.level
-        if player.stay is not None and (repeats := repetition(player.stay)) is not None:
+        if player.play.stay is not None and (repeats := repetition(player.play.stay)) is not None:
             state.repetition = repeats
 
         # A newcomer has had fewer days to fill, but always at least one.

@@ -2,9 +2,12 @@
 
 from dataclasses import dataclass, field
 
+from mypy_extensions import mypyc_attr
+
 from processors.saving import Saved
 
 
+@mypyc_attr(acyclic=True)
 @dataclass(slots=True)
 class AnomalyState(Saved):
     # Where the last scoring left off: the session's end and sums, and the level.
@@ -23,6 +26,7 @@ class AnomalyState(Saved):
     taught_at: int = 0
 
 
+@mypyc_attr(acyclic=True)
 @dataclass(slots=True)
 class Lessons(Saved):
     """What the peers have been taught, by each player once a day."""

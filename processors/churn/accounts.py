@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Final
 
+from mypy_extensions import mypyc_attr
+
 from processors.placeholders import Placeholders
 from processors.player import Player
 from processors.saving import Saved
@@ -11,6 +13,7 @@ from processors.world import World
 CHARACTERS_KEPT: Final = 16
 
 
+@mypyc_attr(acyclic=True)
 @dataclass(slots=True)
 class Account(Saved):
     characters: list[str]

@@ -5,6 +5,7 @@ from math import hypot, sqrt
 from typing import Final
 
 import numpy as np
+from mypy_extensions import mypyc_attr
 
 from online_models.churn import ReturnHazard
 from processors.alerts import raise_alert
@@ -21,6 +22,7 @@ ORDINARY_SWING: Final = 0.02
 """How far a day's return rate strays for no lasting cause, however many play."""
 
 
+@mypyc_attr(acyclic=True)
 @dataclass(slots=True)
 class DayTally(Saved):
     """Today's lessons, against the model of a week ago."""

@@ -156,7 +156,7 @@ def _spending(who: Subject) -> str | None:
 
 
 def _alignment(who: Subject) -> str | None:
-    sabaf = who.player.sabaf
+    sabaf = who.player.play.sabaf
     if sabaf is None or sabaf.margin is None or sabaf.margin <= 0:
         return None
     return "played their last level the way leavers do"

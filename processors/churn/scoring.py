@@ -4,6 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Final
 
+from mypy_extensions import mypyc_attr
+
 from online_models.churn import ReturnHazard
 from processors.churn.habits import days_played
 from processors.churn.labels import await_outcome
@@ -22,6 +24,7 @@ ROLL_CALL: Final = 7 * DAY
 """Those first seen this soon after a log begins may have played before it."""
 
 
+@mypyc_attr(acyclic=True)
 @dataclass(slots=True)
 class Origin(Saved):
     at: int | None = None

@@ -2,9 +2,12 @@
 
 from dataclasses import dataclass, field
 
+from mypy_extensions import mypyc_attr
+
 from processors.saving import Saved
 
 
+@mypyc_attr(acyclic=True)
 @dataclass(slots=True)
 class Habits(Saved):
     """When and how much a person plays. An account's characters hand it on to each other."""
@@ -21,6 +24,7 @@ class Habits(Saved):
     """Their longest recent break, in days."""
 
 
+@mypyc_attr(acyclic=True)
 @dataclass(slots=True)
 class Form(Saved):
     """Decayed totals over the sessions before the newest."""
@@ -32,6 +36,7 @@ class Form(Saved):
     failures: float = 0.0
 
 
+@mypyc_attr(acyclic=True)
 @dataclass(slots=True)
 class Lesson(Saved):
     """A day that began at `at`, which the model learns from when it is over."""
@@ -45,6 +50,7 @@ class Lesson(Saved):
         self.at, self.absent, self.traits, self.returned = at, absent, traits, returned
 
 
+@mypyc_attr(acyclic=True)
 @dataclass(slots=True)
 class ChurnState(Saved):
     habits: Habits | None = None

@@ -78,7 +78,7 @@ class Portrayal:
         form, level = state.form, player.level
         usual_minutes = form.minutes / form.sessions if form.sessions else minutes_of(session)
         pace = pace_ratio(form, session)
-        margin = player.sabaf.margin if player.sabaf else None
+        margin = player.play.sabaf.margin if player.play.sabaf else None
 
         traits = describe(habits)
         traits += [

@@ -20,7 +20,7 @@ def skill_against_challenge(player: Player) -> Features:
     x: Features = {}
     if player.level is not None:
         x["level"] = log1p(player.level)
-    if (recent := player.flow) is None:
+    if (recent := player.play.flow) is None:
         return x
     if recent.gap_strain is not None:
         # Too hard and too easy both spoil a game, which one straight line cannot say.
@@ -71,7 +71,7 @@ def behaviour(
     for name in count_names:
         if count := habits.counts.get(name, 0.0) * kept + session.counts.get(name, 0.0):
             x[f"per_hour/{name}"] = asinh(count / hours)
-    if (stay := player.stay) is not None and (tasks := habits.level_tasks + stay.tasks):
+    if (stay := player.play.stay) is not None and (tasks := habits.level_tasks + stay.tasks):
         x["grouped_share"] = (habits.grouped + stay.grouped.tasks) / tasks
         x["fight_share"] = (habits.fights + stay.fights(combat_kinds)) / tasks
         x["mentoring_share"] = (habits.mentoring + _mentoring(stay)) / tasks

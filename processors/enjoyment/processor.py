@@ -144,6 +144,6 @@ class Enjoyment:
 
 
 def _habits(player: Player) -> EnjoymentState:
-    if player.enjoyment is None:
-        player.enjoyment = EnjoymentState()
-    return player.enjoyment
+    if player.play.enjoyment is None:
+        player.play.enjoyment = EnjoymentState()
+    return player.play.enjoyment

@@ -2,9 +2,12 @@
 
 from dataclasses import dataclass, field
 
+from mypy_extensions import mypyc_attr
+
 from processors.saving import Saved
 
 
+@mypyc_attr(acyclic=True)
 @dataclass(slots=True)
 class EnjoymentState(Saved):
     # Sums over their earlier sessions, faded to the end of the newest of those.
@@ -29,6 +32,7 @@ class EnjoymentState(Saved):
     """The two answers that their behaviour suggested on that day."""
 
 
+@mypyc_attr(acyclic=True)
 @dataclass(slots=True)
 class Survey(Saved):
     answers: dict[str, list[int]] = field(default_factory=dict)

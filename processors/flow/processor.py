@@ -50,9 +50,9 @@ class Flow:
     def _on_activity(self, player: Player, event: Happening, _: int) -> None:
         if not event.is_task:
             return
-        recent = player.flow
+        recent = player.play.flow
         if recent is None:
-            recent = player.flow = FlowState()
+            recent = player.play.flow = FlowState()
         challenge = event.challenge
         # A mentor's tasks are chosen for the apprentice.
         if challenge is not None and event.role != "mentor":
@@ -67,7 +67,7 @@ class Flow:
             self._judge(player, recent, self._absorb(recent, player.level), event.ts)
 
     def _on_step(self, player: Player, left: Stay | None, _: Stay) -> None:
-        if (recent := player.flow) is None:
+        if (recent := player.play.flow) is None:
             return
         self._absorb(recent, None if left is None else left.level)
         if left is None:

@@ -5,6 +5,8 @@ from math import sqrt
 from statistics import median_low
 from typing import Final
 
+from mypy_extensions import mypyc_attr
+
 from processors.saving import Saved
 
 PEER_MEMORY: Final = 50_000
@@ -16,6 +18,7 @@ LEAST_REACH: Final = 3.0
 """In levels. A gap this near the others is never clipped, however alike they are."""
 
 
+@mypyc_attr(acyclic=True)
 @dataclass(slots=True)
 class FlowState(Saved):
     # The tasks since they were last judged.
@@ -40,6 +43,7 @@ class FlowState(Saved):
     changed_at: int = 0
 
 
+@mypyc_attr(acyclic=True)
 @dataclass(slots=True)
 class Peers(Saved):
     gaps: float = 0.0

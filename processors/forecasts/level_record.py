@@ -4,6 +4,8 @@ import math
 from dataclasses import dataclass, field
 from typing import Final
 
+from mypy_extensions import mypyc_attr
+
 from processors.saving import Saved
 
 OUTLIER_EXAMPLES: Final = 10
@@ -14,6 +16,7 @@ FREAK_FACTOR: Final = 10
 DEVIATIONS_PER_MAD: Final = 1.4826
 
 
+@mypyc_attr(acyclic=True)
 @dataclass(slots=True)
 class LevelRecord(Saved):
     used: int = 0

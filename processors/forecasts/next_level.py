@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Final
 
+from mypy_extensions import mypyc_attr
+
 from online_models.log_regression import NEGLIGIBLE
 from processors.forecasts.recency import make_room, outward
 from processors.forecasts.state import ForecastState
@@ -18,6 +20,7 @@ from schemas.tables.forecasts import NextLevelRow, XpSource
 FINISHERS_KEPT: Final = 31
 
 
+@mypyc_attr(acyclic=True)
 @dataclass(slots=True)
 class Earnings(Saved):
     used: int = 0
@@ -36,7 +39,7 @@ class NextLevels:
         self._earnings = world.state.keyed("forecasts/earnings", Earnings)
         levels.stepped.append(self._on_step)
         sessions.opened.append(self._on_session)
-        world.provisional.append(self._emit_if_changed)
+        world.provisional_play.append(self._emit_if_changed)
 
     def _on_step(self, player: Player, left: Stay | None, _: Stay) -> None:
         if left is not None and left.complete and left.xp > 0:
@@ -54,7 +57,7 @@ class NextLevels:
         self._look_up(player)
 
     def _look_up(self, player: Player) -> None:
-        if (state := player.forecast) is not None:
+        if (state := player.play.forecast) is not None:
             state.xp_required, state.xp_source = self._required(state)
 
     def _required(self, state: ForecastState) -> tuple[float | None, XpSource | None]:
@@ -72,7 +75,7 @@ class NextLevels:
         return (state.last_xp, "own_last_level") if state.last_xp > 0 else (None, None)
 
     def _emit_if_changed(self, player: Player) -> None:
-        stay, state = player.stay, player.forecast
+        stay, state = player.play.stay, player.play.forecast
         if stay is None or state is None or state.level != stay.level:
             return
         if not stay.earns_xp or stay.version <= self._world.flushed_step:

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from math import isinf, isnan
 from typing import Final
 
+from mypy_extensions import mypyc_attr
+
 from processors.forecasts.forecaster import CANDIDATES, LAST_LEVEL, METHODS, Forecaster
 from processors.forecasts.next_level import NextLevels
 from processors.forecasts.state import Forecast, ForecastState, Track
@@ -21,6 +23,7 @@ from schemas.tables.models import ModelRow
 METRICS: Final[tuple[Metric, ...]] = ("efficiency", "success")
 
 
+@mypyc_attr(acyclic=True)
 @dataclass(slots=True)
 class Reported(Saved):
     day: int = 0
@@ -41,7 +44,7 @@ class Forecasts:
         if settings.enabled:
             levels.stepped.append(self._on_step)
             sessions.closed.append(self._on_session_end)
-            world.provisional.append(self._emit_if_new)
+            world.provisional_play.append(self._emit_if_new)
             NextLevels(world, sessions, levels)
 
     def forget(self, player: str) -> None:
@@ -49,9 +52,9 @@ class Forecasts:
             forecaster.forget(player)
 
     def _on_step(self, player: Player, left: Stay | None, stay: Stay) -> None:
-        state = player.forecast
+        state = player.play.forecast
         if state is None:
-            state = player.forecast = ForecastState(tracks={name: Track() for name in METRICS})
+            state = player.play.forecast = ForecastState(tracks={name: Track() for name in METRICS})
         if left is not None and left.complete:
             self._score(player, state, left)
         else:
@@ -97,7 +100,7 @@ class Forecasts:
 
     def _on_session_end(self, player: Player, _: Session) -> None:
         """One who slumps may never finish the level, so look once it has outlasted their last."""
-        stay, state = player.stay, player.forecast
+        stay, state = player.play.stay, player.play.forecast
         if stay and state and state.level == stay.level and stay.millis >= state.last_millis:
             for metric, actual in _indices(stay):
                 self._check_slump(player, metric, state.tracks[metric], actual)
@@ -137,7 +140,7 @@ class Forecasts:
 
     def _emit_if_new(self, player: Player) -> None:
         """Waiting for the flush spares the first rows of each level that is scored before it."""
-        state = player.forecast
+        state = player.play.forecast
         if state is not None and state.entered_step > self._world.flushed_step:
             for metric, track in state.tracks.items():
                 if track.forecast is not None:

@@ -2,10 +2,13 @@
 
 from dataclasses import dataclass, field
 
+from mypy_extensions import mypyc_attr
+
 from processors.saving import Saved
 from schemas.tables.forecasts import Metric, XpSource
 
 
+@mypyc_attr(acyclic=True)
 @dataclass(slots=True)
 class Forecast(Saved):
     """All that was expected of a player on entering a level."""
@@ -21,6 +24,7 @@ class Forecast(Saved):
     slumped: bool = False
 
 
+@mypyc_attr(acyclic=True)
 @dataclass(slots=True)
 class Track(Saved):
     """One index of one player, at their last complete levels that have it, the newest first."""
@@ -31,6 +35,7 @@ class Track(Saved):
     forecast: Forecast | None = None
 
 
+@mypyc_attr(acyclic=True)
 @dataclass(slots=True)
 class ForecastState(Saved):
     level: int = 0

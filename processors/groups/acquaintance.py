@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Final
 
+from mypy_extensions import mypyc_attr
+
 from processors.groups.indices import RECENT_DAYS, familiarity, pair_count
 from processors.saving import Saved
 from processors.world import World
@@ -19,6 +21,7 @@ Played = tuple[int, tuple[str, ...], int]
 """A day, a roster and how many tasks it did."""
 
 
+@mypyc_attr(acyclic=True)
 @dataclass(slots=True)
 class Ties(Saved):
     met: dict[str, int] = field(default_factory=dict)
@@ -30,6 +33,7 @@ class Ties(Saved):
     streak: str | None = None
 
 
+@mypyc_attr(acyclic=True)
 @dataclass(slots=True)
 class Streak(Saved):
     """One roster's tasks on one day, while no member has played in another.

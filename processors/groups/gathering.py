@@ -63,7 +63,7 @@ class Gathering:
             return
 
         ts, failed, name = event.ts, event.failed, player.id
-        begins, stay = event.start, player.stay
+        begins, stay = event.start, player.play.stay
         if begins is not None and ts - begins > self._max_span:
             begins = ts - self._max_span
         if event.late:
@@ -185,7 +185,7 @@ class Gathering:
     def _begin(self, key: Key, player: Player, event: Happening) -> GroupTask:
         ts, now, repeat = event.ts, self._clock.now, 0
         if event.late or ts <= (player.previous_seen or 0):
-            grouping = player.grouping = player.grouping or GroupingState()
+            grouping = player.play.grouping = player.play.grouping or GroupingState()
             repeat = grouping.repeats = grouping.repeats + 1
         # The time leads, so that the store keeps tasks in about the order that they come in.
         task_id = f"{ts}-{xxh3_64_hexdigest(f'{player.id} {repeat}'.encode())}"

@@ -5,6 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Final
 
+from mypy_extensions import mypyc_attr
+
 from processors.groups.acquaintance import Acquaintance
 from processors.groups.gathering import IN_ORDER, Gathering
 from processors.groups.scoring import Scoring
@@ -21,6 +23,7 @@ MAX_OPEN = 100_000
 """An upload of old events moves no clock. At this many open tasks, the older half is settled."""
 
 
+@mypyc_attr(acyclic=True)
 @dataclass(slots=True)
 class Settled(Saved):
     """When tasks were last settled."""
@@ -115,7 +118,7 @@ class Groups:
         players = world.players
         for name, member in members.items():
             player = players.get(name)
-            if player is not None and (stay := player.stay) and stay.level == member.stay:
+            if player is not None and (stay := player.play.stay) and stay.level == member.stay:
                 world.touch(player)
                 stay.group_level_sum += mean
                 stay.group_level_count += 1

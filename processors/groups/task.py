@@ -2,9 +2,12 @@
 
 from dataclasses import dataclass
 
+from mypy_extensions import mypyc_attr
+
 from processors.saving import Saved
 
 
+@mypyc_attr(acyclic=True)
 @dataclass(slots=True)
 class Member(Saved):
     level: int | None
@@ -31,6 +34,7 @@ class Member(Saved):
         self.xp, self.died, self.finished = xp, died, finished
 
 
+@mypyc_attr(acyclic=True)
 @dataclass(slots=True, eq=False)
 class GroupTask(Saved):
     id: str

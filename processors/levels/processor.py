@@ -23,10 +23,10 @@ class Levels:
         self._world = world
         sessions.activity.append(self._on_activity)
         world.listen(self._on_snapshot, "snapshot")
-        world.provisional.append(self._emit_if_changed)
+        world.provisional_play.append(self._emit_if_changed)
 
     def _on_activity(self, player: Player, event: Happening, stretch: int) -> None:
-        stay, level = player.stay, event.level
+        stay, level = player.play.stay, event.level
         if stay is None or (level is not None and level > stay.level):
             stay = self._step(player, event, stretch)
             if stay is None:
@@ -98,13 +98,13 @@ class Levels:
         known = [level for level in (player.level, event.level) if level is not None]
         if not known:
             return None
-        left = player.stay
+        left = player.play.stay
         if left is not None:
             left.left, left.version = True, event.version
             self._emit_if_changed(player)
         level = max(known)
         entered = player.level is not None and level > player.level
-        stay = player.stay = Stay(level, event.ts - stretch, event.ts, entered)
+        stay = player.play.stay = Stay(level, event.ts - stretch, event.ts, entered)
         stay.earns_xp = left is not None and left.earns_xp
         player.level = level
         for notify in self.stepped:
@@ -112,7 +112,7 @@ class Levels:
         return stay
 
     def _emit_if_changed(self, player: Player) -> None:
-        stay = player.stay
+        stay = player.play.stay
         if stay is None or stay.version <= self._world.flushed_step:
             return
         kinds = stay.by_kind.items()

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+from mypy_extensions import mypyc_attr
+
 from processors.saving import Saved
 from schemas.time import MINUTE
 
@@ -10,6 +12,7 @@ def ratio(part: float, whole: float) -> float | None:
     return part / whole if whole else None
 
 
+@mypyc_attr(acyclic=True)
 @dataclass(slots=True)
 class Effort(Saved):
     millis: int
@@ -20,6 +23,7 @@ class Effort(Saved):
         self.millis, self.tasks, self.xp = millis, tasks, xp
 
 
+@mypyc_attr(acyclic=True)
 @dataclass(slots=True)
 class Attempts(Saved):
     xp: float
@@ -30,6 +34,7 @@ class Attempts(Saved):
         self.xp, self.successes, self.failures = xp, successes, failures
 
 
+@mypyc_attr(acyclic=True)
 @dataclass(slots=True)
 class Stay(Saved):
     level: int

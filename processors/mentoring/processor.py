@@ -30,12 +30,12 @@ class Mentoring:
         if (service := state.lifetime.get(role)) is None:
             service = state.lifetime[role] = Service(event.ts, event.ts)
         _count(service, player, event, partner_class)
-        if player.stay is not None:
+        if player.play.stay is not None:
             service = state.by_level.get(role)
-            if service is None or service.level != player.stay.level:
+            if service is None or service.level != player.play.stay.level:
                 if service is not None:
                     self._emit_if_changed(player, role, service)
-                service = state.by_level[role] = Service(event.ts, event.ts, player.stay.level)
+                service = state.by_level[role] = Service(event.ts, event.ts, player.play.stay.level)
             _count(service, player, event, partner_class)
 
     def _erase(self, name: str) -> None:

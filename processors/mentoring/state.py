@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from math import log2
 
+from mypy_extensions import mypyc_attr
+
 from processors.saving import Saved
 from schemas.tables.mentoring import Role
 
@@ -10,6 +12,7 @@ NAMES_KEPT = 2_000
 """Past this many distinct partners or classes, their number and diversity are unknown."""
 
 
+@mypyc_attr(acyclic=True)
 @dataclass(slots=True)
 class Service(Saved):
     """Tasks in one role, over a lifetime or at one level."""
@@ -43,6 +46,7 @@ def distinct(names: dict[str, None]) -> int | None:
     return len(names) if len(names) <= NAMES_KEPT else None
 
 
+@mypyc_attr(acyclic=True)
 @dataclass(slots=True)
 class MentoringState(Saved):
     lifetime: dict[Role, Service] = field(default_factory=dict)

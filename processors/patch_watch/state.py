@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Final, Literal
 
+from mypy_extensions import mypyc_attr
+
 from processors.saving import Saved
 
 Cohort = tuple[str | None, str | None]
@@ -13,6 +15,7 @@ UNCAPPED: Final = 3
 """A party or player counts at most as often as the third most frequent one, or this often."""
 
 
+@mypyc_attr(acyclic=True)
 @dataclass(slots=True)
 class Totals(Saved):
     attempts: float = 0.0
@@ -34,6 +37,7 @@ class Totals(Saved):
         self.watched = self.watched * keep + more.watched
 
 
+@mypyc_attr(acyclic=True)
 @dataclass(slots=True)
 class Tally(Saved):
     """A cohort in the step that is under way."""
@@ -47,6 +51,7 @@ class Tally(Saved):
     """By party or player, so that one who is stuck can't pass for a bad patch."""
 
 
+@mypyc_attr(acyclic=True)
 @dataclass(slots=True)
 class Past(Saved):
     """A cohort's earlier steps, fading over a day."""
@@ -59,6 +64,7 @@ class Past(Saved):
     warned: dict[Signal, int] = field(default_factory=dict)
 
 
+@mypyc_attr(acyclic=True)
 @dataclass(slots=True)
 class Run(Saved):
     """The steps since the evidence of a departure was last nil."""
@@ -71,6 +77,7 @@ class Run(Saved):
     """What each reference expected; None if it was missing for part of the run."""
 
 
+@mypyc_attr(acyclic=True)
 @dataclass(slots=True)
 class Platform(Saved):
     hours: dict[int, Totals] = field(default_factory=dict)
@@ -79,6 +86,7 @@ class Platform(Saved):
     """Of its session starts."""
 
 
+@mypyc_attr(acyclic=True)
 @dataclass(slots=True)
 class Watch(Saved):
     began: int = 0

@@ -53,7 +53,7 @@ def _reader(field: str, world: World) -> Reader:
         "played_hours": lambda player: player.played / HOUR,
         "tenure_days": lambda player: days_since(player.created or player.first_seen),
         "absent_days": lambda player: days_since(player.last_seen),
-        "fun": lambda player: player.enjoyment.fun if player.enjoyment else None,
-        "quit": lambda player: player.enjoyment.quit if player.enjoyment else None,
+        "fun": lambda player: player.play.enjoyment.fun if player.play.enjoyment else None,
+        "quit": lambda player: player.play.enjoyment.quit if player.play.enjoyment else None,
     }
     return derived.get(field) or operator.attrgetter(field)

@@ -7,6 +7,7 @@ from typing import Final
 from zoneinfo import ZoneInfo
 
 import msgspec
+from mypy_extensions import mypyc_attr
 from xxhash import xxh3_64_intdigest
 
 from processors.alerts import Details, draft_alert, file_alert
@@ -28,6 +29,7 @@ Explanation = Callable[[], tuple[list[str], Details | None]]
 """Gives an alert's reasons and details. Most triggers stop at a gate, and never need them."""
 
 
+@mypyc_attr(acyclic=True)
 @dataclass(slots=True)
 class History(Saved):
     """The alerts about one person, or one wall."""
@@ -40,6 +42,7 @@ class History(Saved):
     """The character of the newest. The history is forgotten with them."""
 
 
+@mypyc_attr(acyclic=True)
 @dataclass(slots=True)
 class Ledger(Saved):
     day: int = 0

@@ -128,10 +128,14 @@ class Rules:
             self._offer(rule, player, lambda: ([reason], None))
 
     def _on_fun(self, rules: list[ReadyRule], player: Player) -> None:
-        self._on_answer(rules, player, "fun", player.enjoyment.fun if player.enjoyment else None)
+        self._on_answer(
+            rules, player, "fun", player.play.enjoyment.fun if player.play.enjoyment else None
+        )
 
     def _on_quit(self, rules: list[ReadyRule], player: Player) -> None:
-        self._on_answer(rules, player, "quit", player.enjoyment.quit if player.enjoyment else None)
+        self._on_answer(
+            rules, player, "quit", player.play.enjoyment.quit if player.play.enjoyment else None
+        )
 
     def _on_answer(
         self, rules: list[ReadyRule], player: Player, question: str, answer: float | None

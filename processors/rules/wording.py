@@ -14,7 +14,7 @@ _SCALES: Final = {"fun": "4 is most fun", "quit": "1 is quitting very soon"}
 
 
 def flow(player: Player, suggestions: Suggestions) -> Explained:
-    state, recent = player.flow_state, player.flow
+    state, recent = player.flow_state, player.play.flow
     assert recent is not None
     if state == "flow":
         return ["is in flow: their tasks suit their level"], {"state": state, "tasks": []}

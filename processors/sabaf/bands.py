@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Final, NamedTuple
 
+from mypy_extensions import mypyc_attr
+
 from online_models import snapshot
 from online_models.linear_svm import LinearSVM
 from processors.sabaf.state import Case, Judgement
@@ -28,6 +30,7 @@ RENEWAL: Final = 4
 """A full sample takes one string in this many. A faster one would shift under the SVMs."""
 
 
+@mypyc_attr(acyclic=True)
 @dataclass(slots=True)
 class Sample(Saved):
     """Oldest first."""
@@ -50,6 +53,7 @@ class Sample(Saved):
         self.players = [owner for owner in self.players if owner != player]
 
 
+@mypyc_attr(acyclic=True)
 @dataclass(slots=True)
 class Band(Saved):
     stayers: Sample = field(default_factory=Sample)

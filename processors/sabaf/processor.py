@@ -48,11 +48,11 @@ class Sabaf:
     def _on_activity(self, player: Player, event: Happening, _: int) -> None:
         if not event.is_task:
             return
-        state = player.sabaf
+        state = player.play.sabaf
         if state is None:
-            if player.stay is None:
+            if player.play.stay is None:
                 return
-            state = player.sabaf = SabafState()
+            state = player.play.sabaf = SabafState()
         kind = event.kind
         if kind is None or kind in self._combat_kinds:
             if event.role is not None:
@@ -70,7 +70,7 @@ class Sabaf:
             del letters[: -self._length]
 
     def _on_step(self, player: Player, left: Stay | None, entered: Stay) -> None:
-        state = player.sabaf
+        state = player.play.sabaf
         if state is None or left is None:
             return
         self._settle(player, "stayed")
@@ -89,7 +89,7 @@ class Sabaf:
             self._absence.set(player.id, entered.end + self._horizon)
 
     def _on_cancel(self, player: Player, event: Happening) -> None:
-        if player.sabaf and player.sabaf.case and event.ts >= player.sabaf.case.at:
+        if player.play.sabaf and player.play.sabaf.case and event.ts >= player.play.sabaf.case.at:
             self._settle(player, "left")
 
     def _on_return(self, player: Player, session: Session) -> None:
@@ -101,7 +101,7 @@ class Sabaf:
     def _check_absence(self, key: str) -> None:
         world = self._world
         player = world.players.get(key)
-        if player is None or player.sabaf is None or player.sabaf.case is None:
+        if player is None or player.play.sabaf is None or player.play.sabaf.case is None:
             return
         assert player.last_seen is not None
         if not world.settings.sabaf.enabled:
@@ -118,7 +118,7 @@ class Sabaf:
         self._settle(player, "dropped" if hidden else "left")
 
     def _settle(self, player: Player, outcome: Outcome) -> None:
-        state = player.sabaf
+        state = player.play.sabaf
         if state is None or (case := state.case) is None:
             return
         state.case = None

@@ -2,10 +2,13 @@
 
 from dataclasses import dataclass, field
 
+from mypy_extensions import mypyc_attr
+
 from processors.saving import Saved
 from schemas.tables.sabaf import Verdict
 
 
+@mypyc_attr(acyclic=True)
 @dataclass(slots=True)
 class Judgement(Saved):
     band: str
@@ -14,6 +17,7 @@ class Judgement(Saved):
     baseline_margin: float
 
 
+@mypyc_attr(acyclic=True)
 @dataclass(slots=True)
 class Case(Saved):
     """One finished level."""
@@ -26,6 +30,7 @@ class Case(Saved):
     left: bool = False
 
 
+@mypyc_attr(acyclic=True)
 @dataclass(slots=True)
 class SabafState(Saved):
     letters: bytearray = field(default_factory=bytearray)

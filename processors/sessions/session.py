@@ -2,9 +2,12 @@
 
 from dataclasses import dataclass, field
 
+from mypy_extensions import mypyc_attr
+
 from processors.saving import Saved
 
 
+@mypyc_attr(acyclic=True)
 @dataclass(slots=True)
 class Session(Saved):
     start: int

@@ -4,12 +4,15 @@ import math
 from dataclasses import dataclass, field
 from typing import Final
 
+from mypy_extensions import mypyc_attr
+
 from processors.saving import Saved
 
 ATTEMPTS_COUNTED: Final = 100
 """A player's attempts are scaled down to this many, so that no one player makes a wall."""
 
 
+@mypyc_attr(acyclic=True)
 @dataclass(slots=True)
 class Vote(Saved):
     """Holds the name that most votes were for, if one has a majority (Boyer and Moore)."""
@@ -24,6 +27,7 @@ class Vote(Saved):
         self.lead = min(self.lead + 1, 20) if name == self.name else self.lead - 1
 
 
+@mypyc_attr(acyclic=True)
 @dataclass(slots=True)
 class Place(Saved):
     used: int = 0

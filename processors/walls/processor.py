@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from mypy_extensions import mypyc_attr
+
 from processors.happening import Happening
 from processors.levels.processor import Levels
 from processors.levels.stay import Stay
@@ -15,6 +17,7 @@ from processors.world import World
 from schemas.tables.walls import WallRow
 
 
+@mypyc_attr(acyclic=True)
 @dataclass(slots=True)
 class Tries(Saved):
     """A player's attempts in a row at one task."""
@@ -55,7 +58,7 @@ class Walls:
             self._levels.count(str(left.level), player.id, left.successes, left.failures)
 
     def _count_level_so_far(self, player: Player, _: Session) -> None:
-        if (stay := player.stay) is not None:
+        if (stay := player.play.stay) is not None:
             self._levels.count(str(stay.level), player.id, stay.successes, stay.failures)
 
     def _on_activity(self, player: Player, event: Happening, _: int) -> None:

@@ -8,7 +8,7 @@ from tests.forecasts.playing import OTHERS_OFF, Table, crowd
 
 
 def forecasts_of(run):
-    owners = (hook.__self__ for hook in run.engine.worlds["main"].provisional)
+    owners = (hook.__self__ for hook in run.engine.worlds["main"].provisional_play)
     return next(owner for owner in owners if isinstance(owner, Forecasts))
 
 

@@ -38,12 +38,12 @@ def test_alignment_finds_an_order_that_letter_counts_cannot(taught):
 def test_the_margin_is_that_of_the_newest_finished_level(taught):
     taught.feed(play("a", AFTER, LEAVING, STAYING))
     assert (
-        taught.player("a").sabaf.margin
+        taught.player("a").play.sabaf.margin
         == taught.row("alignment_verdicts", player="a")["margin"]
         > 0
     )
     taught.feed(play("a", AFTER, "S", level=3))
-    assert taught.player("a").sabaf.margin < 0
+    assert taught.player("a").play.sabaf.margin < 0
 
 
 def test_a_level_with_few_leavers_is_judged_by_a_wider_band(taught):
