@@ -2,26 +2,18 @@
 
 import gc
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
 
-from processors.engine import Engine
+from processors.engine import FRESH_FOR, Engine
 from schemas.event_parser import parse_event
 from schemas.settings import Analysis
-from sinks.store import Store
+from sinks.blocks import Blocks
+from streams.live.saved_state import Pieces
 
 SAVE_EVERY = 25_000
-
-
-class Nowhere:
-    """A connection that drops all that it is given, so that a store only encodes its rows."""
-
-    name = "nowhere"
-
-    def __getattr__(self, method: str) -> Callable[..., None]:
-        return lambda *arguments: None
 
 
 class Host:
@@ -32,7 +24,8 @@ class Host:
         self.saved: dict[str, bytes] | None = None
         """Set it to a dict before the first event to have the checkpoint kept there."""
         self.events = 0
-        self._store = Store(Nowhere())
+        self.pieces = Pieces()
+        self._blocks = Blocks()
 
     def feed(self, lines: Iterable[bytes]) -> None:
         process = self.engine.process
@@ -40,17 +33,23 @@ class Host:
             event = parse_event(line)
             process(event, event.ts)
             self.events += 1
+            if self.events % FRESH_FOR == 0:
+                self._blocks.add(self.engine.take_finished_rows())
             if self.events % SAVE_EVERY == 0:
                 self.save()
 
     def flush(self) -> None:
         self.engine.take_messages()
         self.engine.take_held_out()
-        self._store.insert(self.engine.take_rows())
+        blocks, self._blocks = self._blocks, Blocks()
+        blocks.add(self.engine.take_rows())
+        for block in blocks.by_kind.values():
+            block.encode()
 
     def save(self) -> None:
         self.flush()
         changes = self.engine.take_changes()
+        list(self.pieces.cut(changes))
         if self.saved is not None:
             for key, value in changes.items():
                 if value is None:

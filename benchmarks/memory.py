@@ -2,8 +2,8 @@
 
 A million players take too long to simulate. So a game is played until only 5% of all who ever
 played were active in its last day. Its checkpoint of the day before is restored into many
-engines, each from bytes of its own, and each plays that last day. The growth of the process is
-then the cost of a world, fixed-size models included. The same for a game of a tenth the players
+engines, each from bytes of its own, with the checksums that a worker keeps of it, and each plays
+that last day. The growth of the process is then the cost of a world, fixed-size models included. The same for a game of a tenth the players
 separates the two: the difference is put down to the players. Strings that Python interns are
 shared among the copies, and so are counted once.
 
@@ -27,9 +27,11 @@ import orjson
 from benchmarks.engine_work import Host, fresh_process, resident
 from benchmarks.live import compile_kernels
 from benchmarks.logs import DAYS, PLAYERS, by_day, simulated
-from benchmarks.long_run import LAP_DAYS, LAP_PLAYERS, show_long_run
+from benchmarks.long_run import FLUSHES = 100
+LAP_DAYS, LAP_PLAYERS, show_long_run
 from benchmarks.targets import markdown, verdict
-from processors.engine import Engine
+from processors import engine
+from schemas.settings.kafka import KafkaSettings
 
 MILLION = 1_000_000
 GAME_DAYS = 10 * DAYS
@@ -79,12 +81,21 @@ def eve_of(log: Path, day: int) -> tuple[bytes, list[bytes]]:
     return msgspec.msgpack.encode(host.saved), next(days)
 
 
-def bytes_of_a_copy(checkpoint: bytes, last_day: list[bytes], copies: int) -> float:
-    def copy() -> Engine:
-        host = Host(Engine.restore(msgspec.msgpack.decode(checkpoint)))
-        host.feed(last_day)
+def bytes_of_a_copy(checkpoint: bytes, last_day: list[bytes], players: int, copies: int) -> float:
+    # Its share of what the engines of a million players, in the default partitions, keep awake.
+    engine.ALWAYS_AWAKE = engine.ALWAYS_AWAKE * KafkaSettings().partitions * players // MILLION
+    stride = len(last_day) // FLUSHES + 1
+
+    def copy() -> Host:
+        saved = msgspec.msgpack.decode(checkpoint)
+        host = Host(engine.Engine.restore(saved))
+        list(host.pieces.cut(saved))
+        del saved
+        for first in range(0, len(last_day), stride):
+            host.feed(last_day[first : first + stride])
+            host.flush()
         host.save()
-        return host.engine
+        return host
 
     # The first loads the kernels, and grows the heap by what a restore needs for a moment.
     engines = [copy()]
@@ -101,7 +112,8 @@ def show_players(players: int, restored: int) -> None:
     for log, count in zip(logs, counts, strict=True):
         checkpoint, last_day = eve_of(log, day)
         with fresh_process() as process:
-            held.append(process.submit(bytes_of_a_copy, checkpoint, last_day, copies).result())
+            task = process.submit(bytes_of_a_copy, checkpoint, last_day, count.players, copies)
+            held.append(task.result())
         each = [f"{size / count.players:,.0f}" for size in (held[-1], len(checkpoint))]
         rows.append([f"{count.players:,}", f"{count.active / count.players:.1%}", *each])
         click.echo(f"A world of {count.players:,} players holds {held[-1] / 1e6:.1f} MB")

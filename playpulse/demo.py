@@ -97,7 +97,8 @@ def stream(scenario: Scenario, settings: Analysis, store: Store) -> Iterator[flo
     records = (Record(0, 0, number, line) for number, line in enumerate(lines, 1))
     show_at = 0.0
     with BackgroundInserts(store) as inserts:
-        for rows in feed(engine, records, [SpooledLog("simulator")], scenario.end_ms, Summary()):
+        logs, end = [SpooledLog("simulator")], scenario.end_ms
+        for rows in feed(engine, records, logs, end, Summary(), finished=inserts.gather):
             inserts.add(rows)
             if time.monotonic() >= show_at:
                 inserts.flush()

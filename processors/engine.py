@@ -29,6 +29,8 @@ STATE_FORMAT: Final = 1
 FORMAT_KEY: Final = "format"
 SETTINGS_KEY: Final = "settings"
 SHARD_KEY: Final = "shard"
+FRESH_FOR: Final = 200
+"""The rows of about this many events are still in the processor's cache, and cheap to encode."""
 ALWAYS_AWAKE = 20_000
 """Up to this many of the values in crowds are never put to sleep: they take about 150 MB."""
 
@@ -89,10 +91,6 @@ class Engine:
         for server, world in self.worlds.items():
             world.timers.skipped = {(f.due, f.timer, f.key) for f in firings if f.server == server}
 
-    @property
-    def buffered_rows(self) -> int:
-        return self._output.row_count()
-
     def take_messages(self) -> list[Message]:
         messages, self._output.messages = self._output.messages, []
         return messages
@@ -103,10 +101,7 @@ class Engine:
         return alerts
 
     def take_finished_rows(self) -> dict[type[Row], list[Row]]:
-        """The rows since the last call, but none for what is still open.
-
-        Taken and encoded every few hundred events, they are still in the processor's cache.
-        """
+        """The rows since the last call, but none for what is still open."""
         rows = self._output.take_rows()
         if self.shard.number:
             self.shard.sign(rows)

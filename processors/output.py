@@ -36,9 +36,6 @@ class Output:
             rows = self._rows[kind] = []
         return rows
 
-    def row_count(self) -> int:
-        return len(self.events) + sum([len(rows) for rows in self._rows.values()])
-
     def take_rows(self) -> dict[type[Row], list[Row]]:
         rows, self._rows = self._rows, {}
         if self.events:

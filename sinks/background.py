@@ -3,10 +3,9 @@
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Self
 
-from schemas.erasure import Erasure
 from schemas.table import TABLES, Row
+from sinks.blocks import Blocks
 from sinks.ddl import data_table
-from sinks.native import Block
 from sinks.store import Rows, Store
 
 INSERT_BYTES = 16 << 20
@@ -20,29 +19,27 @@ class BackgroundInserts:
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._blocks: dict[type[Row], Block] = {}
-        self._erasures: list[Row] = []
+        self._blocks = Blocks()
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="inserts")
         self._running: Future[None] | None = None
 
+    def gather(self, rows: Rows) -> None:
+        """Cheap enough for a few rows at a time. The next `add` bounds the memory."""
+        self._blocks.add(rows)
+
     def add(self, rows: Rows) -> None:
-        for kind, batch in rows.items():
-            if kind is Erasure:
-                self._erasures += batch
-            elif batch:
-                if kind not in self._blocks:
-                    self._blocks[kind] = Block(kind)
-                self._blocks[kind].extend(batch)
-                if self._blocks[kind].size() >= INSERT_BYTES:
-                    self._start(kind)
+        self._blocks.add(rows)
+        for kind, block in list(self._blocks.by_kind.items()):
+            if block.size() >= INSERT_BYTES:
+                self._start(kind)
 
     def flush(self) -> None:
         """Return once all that was added is stored."""
-        for kind in list(self._blocks):
+        for kind in list(self._blocks.by_kind):
             self._start(kind)
         self._wait()
-        erasures, self._erasures = self._erasures, []
-        self._store.insert({Erasure: erasures})
+        erasures, self._blocks = self._blocks, Blocks()
+        self._store.insert_all([erasures])
 
     def __enter__(self) -> Self:
         return self
@@ -51,7 +48,7 @@ class BackgroundInserts:
         self._thread.shutdown()
 
     def _start(self, kind: type[Row]) -> None:
-        table, block = data_table(TABLES[kind]), self._blocks.pop(kind).encode()
+        table, block = data_table(TABLES[kind]), self._blocks.by_kind.pop(kind).encode()
         self._wait()
         self._running = self._thread.submit(self._store.insert_block, table, block)
 

@@ -4,17 +4,16 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
 
-from schemas.erasure import Erasure
 from schemas.errors import PlaypulseError, SettingsError
 from schemas.table import TABLES, Row
+from sinks.blocks import Blocks
+from sinks.blocks import Rows as Rows
 from sinks.connection import Connection, Result
 from sinks.ddl import data_table
 from sinks.erasure import erase
 from sinks.location import is_server
 from sinks.migrations import migrate
 from sinks.native import Block
-
-Rows = Mapping[type[Row], Sequence[Row]]
 
 _CREATE_NOTES = """
 CREATE TABLE IF NOT EXISTS store_notes (name String, value String, version UInt64)
@@ -70,10 +69,14 @@ class Store:
 
     def insert(self, rows: Rows) -> None:
         """Store rows, then carry out any erasures among them. A repeat changes nothing."""
-        for kind, batch in rows.items():
-            if batch and kind is not Erasure:
-                self.insert_into(data_table(TABLES[kind]), kind, batch)
-        if erasures := [row for row in rows.get(Erasure, ()) if isinstance(row, Erasure)]:
+        self.insert_all([Blocks(rows)])
+
+    def insert_all(self, gathered: Sequence[Blocks]) -> None:
+        """The same for rows that are encoded already, with one insert for each table."""
+        for kind in dict.fromkeys(kind for blocks in gathered for kind in blocks.by_kind):
+            encoded = [each.by_kind[kind].encode() for each in gathered if kind in each.by_kind]
+            self.insert_block(data_table(TABLES[kind]), b"".join(encoded))
+        if erasures := [erasure for blocks in gathered for erasure in blocks.erasures]:
             erase(self, erasures)
 
     def insert_into(self, table: str, kind: type[Row], rows: Sequence[Row]) -> None:

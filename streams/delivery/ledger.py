@@ -7,6 +7,7 @@ from aiokafka import TopicPartition
 from schemas.errors import Rejected
 from schemas.tables.dead_letters import DeadLetter, dead_letter
 from schemas.tables.deliveries import Delivery
+from sinks.blocks import Blocks
 from streams.live.outbox import dead_letter_message
 from streams.live.producer import bounded, new_producer, stop_producer
 from streams.live.records import Record
@@ -36,7 +37,9 @@ class Ledger:
         if letters:
             await self._publish(letters)
         if deliveries or letters:
-            self._put = await self._rows.put({Delivery: [*deliveries], DeadLetter: [*letters]})
+            self._put = await self._rows.put(
+                Blocks({Delivery: [*deliveries], DeadLetter: [*letters]})
+            )
             del self._deliveries[: len(deliveries)], self._letters[: len(letters)]
         await self._rows.wait(self._put)
 

@@ -1,17 +1,19 @@
 """The commit sequence: messages at once, rows every few seconds, state once its rows are safe."""
 
 import time
-from dataclasses import dataclass
+from collections.abc import Callable
+from itertools import chain
 
 from aiokafka import TopicPartition
 from msgspec.structs import replace
 from xxhash import xxh3_128_hexdigest
 
 from schemas import metrics
-from schemas.erasure import Erasure
 from schemas.settings import Analysis
 from schemas.settings.kafka import KafkaSettings
 from schemas.tables.deliveries import WithheldAlert
+from sinks.blocks import Blocks, Rows
+from streams.live.checkpoint import Checkpoint
 from streams.live.failures import Failure, RecordFailed, RowsFailed
 from streams.live.outbox import Outbox
 from streams.live.producer import Messages, Transactions
@@ -20,15 +22,8 @@ from streams.live.recovery import Memory
 from streams.live.row_buffer import RowBuffer
 from streams.live.switch import Switch
 
-FLUSH_ROWS = 50_000
-
-
-@dataclass(frozen=True)
-class Checkpoint:
-    offset: int
-    changes: dict[str, bytes | None]
-    rows: int
-    """It may be committed once the row buffer has stored this many."""
+FLUSH_ROWS = 100_000
+SERIALISING_SECONDS = 0.03
 
 
 class Commits:
@@ -48,8 +43,18 @@ class Commits:
         self._events = TopicPartition(intake.topics.events, intake.partition)
         self._state = TopicPartition(intake.topics.state, intake.partition)
         self._waiting: Checkpoint | None = None
+        self._gathered = Blocks()
         self._taken = memory.position
         self._flushed = self._saved = time.monotonic()
+
+    def gather(self, until: int) -> None:
+        """Encode the finished rows of the records below this offset, while they are at hand."""
+        self._encode(self._memory.intake.engine.take_finished_rows, until)
+
+    def serialise(self) -> None:
+        """Do a little of the checkpoint that is under way."""
+        if self._waiting:
+            self._waiting.serialise(SERIALISING_SECONDS)
 
     async def advance(self, appended: int | None = None, save: bool = False) -> None:
         """Call between batches. `appended` is when they began; `save` forces a checkpoint."""
@@ -58,7 +63,8 @@ class Commits:
 
         # 1. Messages commit with the mark that says so, and with a checkpoint if one is ready.
         await (outbox := Outbox()).fill(memory.intake, self._switch)
-        ready = self._waiting if self._waiting and self._waiting.rows <= rows.stored else None
+        waiting = self._waiting
+        ready = waiting if waiting and waiting.whole and waiting.rows <= rows.stored else None
         if outbox.messages or outbox.withheld or ready:
             memory.mark = replace(memory.mark, sent=max(memory.mark.sent, memory.position))
             withheld = memory.withheld.add(outbox.withheld, memory.position)
@@ -71,30 +77,30 @@ class Commits:
         now = time.monotonic()
         save = save or now - self._saved >= kafka.checkpoint_seconds
         save = save and not self._waiting and memory.position > memory.mark.saved
-        large = engine.buffered_rows >= min(FLUSH_ROWS, rows.capacity)
+        large = self._gathered.count >= min(FLUSH_ROWS, rows.capacity)
         if save or large or now - self._flushed >= kafka.flush_seconds:
             self._flushed = now
-            suspects, self._taken = range(self._taken, memory.position), memory.position
-            try:
-                taken = engine.take_rows()
-            except Exception as error:
-                raise RowsFailed(suspects) from error
-            taken[WithheldAlert] = [*memory.withheld.take_rows()]
-            if notes := noting(ERASURES, taken.get(Erasure, ()), memory.mark.incarnation):
+            self._encode(engine.take_rows, memory.position)
+            taken, self._gathered, self._taken = self._gathered, Blocks(), memory.position
+            taken.add({WithheldAlert: [*memory.withheld.take_rows()]})
+            if notes := noting(ERASURES, taken.erasures, memory.mark.incarnation):
                 await self._commit({self._events: notes}, {}, None)  # See late_rows.py.
             stored = await rows.put(taken)
 
             # 3. The state is taken at the same record as those rows, and waits for them.
             if save:
                 self._saved = now
-                changes = engine.take_changes() | memory.withheld.take_removals()
-                changes |= memory.intake.failures.take_removals(memory.position)
+                removals = memory.withheld.take_removals()
+                removals |= memory.intake.failures.take_removals(memory.position)
+                changes = chain(engine.stream_changes(), removals.items())
                 self._waiting = Checkpoint(memory.position, changes, stored)
+        self.serialise()
 
     async def finish(self) -> None:
         """Go on until all that was processed is saved."""
         while self._memory.position > self._memory.mark.saved:
             if self._waiting:
+                self._waiting.serialise()
                 await self._rows.wait(self._waiting.rows)
             await self.advance(save=True)
 
@@ -108,13 +114,14 @@ class Commits:
         record = settings_record(analysis, memory.mark.incarnation)
         if (digest := xxh3_128_hexdigest(record.value or b"")) != memory.mark.settings:
             memory.mark = replace(memory.mark, settings=digest)
-            changes = memory.intake.engine.take_changes()
-            checkpoint = Checkpoint(memory.position, changes, 0)
+            checkpoint = Checkpoint(memory.position, memory.intake.engine.stream_changes(), 0)
+            checkpoint.serialise()
             await self._commit({self._events: [record]}, {}, checkpoint)
 
     async def keep_waiting_checkpoint(self) -> None:
         """After the engine has raised: what was taken from it before is sound."""
         if waiting := self._waiting:
+            waiting.serialise()
             await self._rows.wait(waiting.rows)
             await self._commit({}, {}, waiting)
 
@@ -125,6 +132,12 @@ class Commits:
         if failed.failure.offset < self._memory.mark.sent and not failed.failure.timer:
             outbox.add_letter(intake, failed.letter)  # The next pass will send nothing for it.
         await self._commit(outbox.messages, intake.failures.add(failures), None)
+
+    def _encode(self, take: Callable[[], Rows], until: int) -> None:
+        try:
+            self._gathered.add(take())
+        except Exception as error:
+            raise RowsFailed(range(self._taken, until)) from error
 
     async def _commit(
         self, messages: Messages, changes: dict[str, bytes | None], checkpoint: Checkpoint | None

@@ -11,10 +11,11 @@ import msgspec
 from aiokafka import TopicPartition
 
 from schemas.erasure import Erasure
+from sinks.blocks import Blocks
 from streams.live import records
 from streams.live.producer import KAFKA_FAULTS, bounded, new_producer, stop_producer
 from streams.live.reader import open_reader
-from streams.live.row_buffer import RowBuffer, Rows
+from streams.live.row_buffer import RowBuffer
 from streams.live.topics import Topics
 
 RETRY_SECONDS = 2
@@ -54,13 +55,13 @@ class LateRows:
             await asyncio.sleep(0.05)
 
     async def _erase_again(self, events: TopicPartition, saved: int) -> None:
-        await self._rows.wait(await self._rows.put({}))
-        orders: Rows = {Erasure: []}
+        await self._rows.wait(await self._rows.put(Blocks()))
+        orders = Blocks()
         async with open_reader(self._topics) as reader:
             start = max(saved, (await reader.span(events)).start)
             async for batch in reader.read(events, range(start, await self._end(events))):
                 for note in records.notes(batch, records.ERASURES, self._topics.incarnation):
-                    orders[Erasure] += _decode(note)
+                    orders.add({Erasure: _decode(note)})
         await self._rows.wait(await self._rows.put(orders))
 
     async def _end(self, events: TopicPartition) -> int:

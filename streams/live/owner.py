@@ -6,6 +6,7 @@ import logging
 import time
 from collections import deque
 
+from processors.engine import FRESH_FOR
 from processors.output import Counts
 from schemas import metrics
 from schemas.settings.kafka import KafkaSettings
@@ -137,12 +138,13 @@ class Owner:
             batches = await self.inbox.take(IDLE_SECONDS)
             for batch in batches:
                 for part in batch.cut((sent, past_failures)):
-                    self._process(memory, part)
+                    self._process(memory, commits, part)
                     if part.next <= sent:
                         memory.intake.drop_messages()
                     if part.next == past_failures:
                         # Or a further failure in this batch would undo the work once more.
                         await commits.advance(save=True)
+                commits.serialise()
             await commits.advance(batches[0].records[0].timestamp if batches else None)
             if memory.position > self._furthest:
                 self._furthest, self.progressed = memory.position, time.monotonic()
@@ -150,8 +152,11 @@ class Owner:
                 break  # The next recovery says what became of the records.
         await commits.finish()
 
-    def _process(self, memory: Memory, batch: Batch) -> None:
-        memory.intake.feed(batch.records)
+    def _process(self, memory: Memory, commits: Commits, batch: Batch) -> None:
+        for first in range(0, len(batch.records), FRESH_FOR):
+            records = batch.records[first : first + FRESH_FOR]
+            memory.intake.feed(records)
+            commits.gather(records[-1].offset + 1)
         memory.position = batch.next
         _count(memory.intake.engine.counts)
         metrics.LAG.labels(self.partition).set(max(batch.end - batch.next, 0))

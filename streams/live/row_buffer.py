@@ -5,11 +5,10 @@ import logging
 import queue
 import threading
 import time
-from collections import defaultdict
 
 from schemas import metrics
 from schemas.errors import PlaypulseError
-from schemas.table import Row
+from sinks.blocks import Blocks
 from sinks.store import Store
 
 log = logging.getLogger(__name__)
@@ -17,8 +16,6 @@ log = logging.getLogger(__name__)
 POLL_SECONDS = 0.01
 LONGEST_RETRY_SECONDS = 5
 SLOW_SECONDS = 10
-
-Rows = dict[type[Row], list[Row]]
 
 
 class RowBuffer:
@@ -35,7 +32,7 @@ class RowBuffer:
         self._put = 0
         self._putting = threading.Lock()
         self._store = store
-        self._queue: queue.SimpleQueue[Rows] = queue.SimpleQueue()
+        self._queue: queue.SimpleQueue[Blocks] = queue.SimpleQueue()
         self.thread = threading.Thread(target=self._drain, name="rows", daemon=True)
         self.thread.start()
         metrics.BUFFERED_ROWS.set_function(lambda: self._put - self.stored)
@@ -51,9 +48,9 @@ class RowBuffer:
         waiting = f"{self._put - self.stored:,} rows wait for ClickHouse, for {seconds:.0f} s now"
         return f"{waiting}: {error or 'it does not answer'}"
 
-    async def put(self, rows: Rows) -> int:
+    async def put(self, rows: Blocks) -> int:
         """Wait for room. These rows are safe once `stored` reaches the number returned."""
-        if count := sum(map(len, rows.values())):
+        if count := rows.count:
             while self._put - self.stored >= self.capacity:
                 await self._pause()
             with self._putting:
@@ -71,22 +68,21 @@ class RowBuffer:
 
     def _drain(self) -> None:
         while True:
-            joined: Rows = defaultdict(list, self._queue.get())
+            joined = [self._queue.get()]
             while not self._queue.empty():
-                for table, rows in self._queue.get().items():
-                    joined[table] += rows
-            count = sum(map(len, joined.values()))
+                joined.append(self._queue.get())
+            count = sum(rows.count for rows in joined)
             self._insert(joined)
             metrics.ROWS.inc(count)
             self.stored += count
 
-    def _insert(self, rows: Rows) -> None:
+    def _insert(self, rows: list[Blocks]) -> None:
         """Rows are keyed and versioned, so a try that half succeeded does no harm."""
         pause, self._trying_since = 0.1, time.monotonic()
         while True:
             try:
                 with metrics.INSERT_SECONDS.time():
-                    self._store.insert(rows)
+                    self._store.insert_all(rows)
                 self._error, self._trying_since = "", None
                 return
             except PlaypulseError as error:

@@ -51,6 +51,17 @@ async def _close_fetcher(self: Fetcher) -> None:
 PartitionRecords._contains_abort_marker = _is_abort_marker
 Fetcher.close = _close_fetcher
 
+# Copying each record into a ConsumerRecord costs more than parsing its event.
+_consumer_record = PartitionRecords._consumer_record
+_AS_FETCHED = object()
+
+
+def _record(self: PartitionRecords, tp: TopicPartition, record: Any) -> Any:
+    return record if self._value_deserializer is _AS_FETCHED else _consumer_record(self, tp, record)
+
+
+PartitionRecords._consumer_record = _record
+
 
 class _WithoutProducer(BootStrategy):
     enable_kafka_producer = False
@@ -124,6 +135,7 @@ class _ConsumerThread(driver.AIOKafkaConsumerThread):
     def _create_worker_consumer(self, transport: driver.Transport) -> AIOKafkaConsumer:
         consumer = super()._create_worker_consumer(transport)
         consumer._isolation_level = "read_committed"
+        consumer._value_deserializer = _AS_FETCHED
         # A broker has one fetch in flight, so a long wait on quiet partitions starves a busy one.
         consumer._fetch_max_wait_ms = round(POLL_SECONDS * 1000)
         return consumer

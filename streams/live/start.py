@@ -1,6 +1,7 @@
 """A worker's start. All that can be refused is refused before it joins the group."""
 
 import asyncio
+import gc
 import logging
 import os
 import time
@@ -46,6 +47,8 @@ def run_worker(settings: Settings, *, replace: bool, accept_loss: bool) -> None:
     from streams.delivery.agent import enrol_all
     from streams.live.worker import Worker
 
+    # What was imported lasts, and a collection that went through it would be a long pause.
+    gc.freeze()
     asyncio.run(enrol_all(topics, targets))
     asyncio.run(Worker(settings, topics, store, targets, accept_loss).run())
 

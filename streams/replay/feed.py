@@ -1,9 +1,9 @@
 """Feeding a file's records to the engine."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice
 
-from processors.engine import Engine
+from processors.engine import FRESH_FOR, Engine
 from schemas.errors import PlaypulseError, Rejected
 from schemas.event_parser import check_not_ahead, parse_event
 from schemas.tables.dead_letters import dead_letter
@@ -34,10 +34,12 @@ def feed(
     summary: Summary,
     erased: ErasureList | None = None,
     run: Unfinished | None = None,
+    finished: Callable[[Rows], None] | None = None,
 ) -> Iterator[Rows]:
     """Yield the rows of each batch, keeping the counts and the run current.
 
-    `records` begin at the run's position. No message is delivered.
+    `records` begin at the run's position. No message is delivered. If there is a `finished`, it
+    gets most rows ahead of their batch, a few at a time.
     """
     run = run or Unfinished("", [], now)
     remaining, process, counts = enumerate(records, run.position), engine.process, engine.counts
@@ -48,6 +50,8 @@ def feed(
 
     for first in remaining:
         for position, record in chain((first,), islice(remaining, BATCH - 1)):
+            if finished is not None and not position % FRESH_FOR:
+                finished(engine.take_finished_rows())
             try:
                 if record.fault is not None:
                     raise Rejected(*record.fault)

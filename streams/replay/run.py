@@ -46,7 +46,9 @@ def replay(spool: Spool, store: Store, settings: Settings, report: Report) -> Su
     save_at = time.monotonic() + settings.replay.checkpoint_seconds
     try:
         with BackgroundInserts(store) as inserts:
-            for rows in feed(engine, records, spool.logs, run.began, summary, erased or None, run):
+            for rows in feed(
+                engine, records, spool.logs, run.began, summary, erased or None, run, inserts.gather
+            ):
                 inserts.add(rows)
                 report(run.position / total)
                 if run.position < total and time.monotonic() > save_at:

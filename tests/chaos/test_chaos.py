@@ -13,14 +13,14 @@ import time
 from sinks.store import Store
 from streams.live.row_buffer import RowBuffer
 
-put, insert = RowBuffer.put, Store.insert
+put, insert = RowBuffer.put, Store.insert_all
 async def put_and_forget(self, rows):
     await put(self, rows)
     return 0
 def slow_insert(self, rows):
     time.sleep(1)
     insert(self, rows)
-RowBuffer.put, Store.insert = put_and_forget, slow_insert
+RowBuffer.put, Store.insert_all = put_and_forget, slow_insert
 """
 
 ALERTS_BEFORE_THEIR_MARK = """
