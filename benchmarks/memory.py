@@ -27,8 +27,7 @@ import orjson
 from benchmarks.engine_work import Host, fresh_process, resident
 from benchmarks.live import compile_kernels
 from benchmarks.logs import DAYS, PLAYERS, by_day, simulated
-from benchmarks.long_run import FLUSHES = 100
-LAP_DAYS, LAP_PLAYERS, show_long_run
+from benchmarks.long_run import LAP_DAYS, LAP_PLAYERS, show_long_run
 from benchmarks.targets import markdown, verdict
 from processors import engine
 from schemas.settings.kafka import KafkaSettings
@@ -37,6 +36,7 @@ MILLION = 1_000_000
 GAME_DAYS = 10 * DAYS
 ACTIVE_SHARE = 0.05
 TARGET_BYTES = 4_096
+FLUSHES = 100
 
 SORT = """
 import re, sys
