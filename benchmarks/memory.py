@@ -3,9 +3,9 @@
 A million players take too long to simulate. So a game is played until only 5% of all who ever
 played were active in its last day. Its checkpoint of the day before is restored into many
 engines, each from bytes of its own, with the checksums that a worker keeps of it, and each plays
-that last day. The growth of the process is then the cost of a world, fixed-size models included. The same for a game of a tenth the players
-separates the two: the difference is put down to the players. Strings that Python interns are
-shared among the copies, and so are counted once.
+that last day. The growth of the process is then the cost of a world, fixed-size models included.
+The same for a game of a tenth the players separates the two: the difference is put down to the
+players. Strings that Python interns are shared among the copies, and so are counted once.
 
 For the long run, the same players play the same four weeks again and again, with new event ids.
 """

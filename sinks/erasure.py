@@ -12,13 +12,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING, Literal
 
-import msgspec
 from xxhash import xxh3_64_intdigest
 
 from schemas.erasure import ERASED, Erasure
 from schemas.event import Event
 from schemas.shard import STEPS
-from schemas.table import Table
+from schemas.table import Row, Table
 from schemas.tables import all_tables
 from sinks.connection import StoreError
 from sinks.ddl import columns, data_table
@@ -35,6 +34,15 @@ NAMING_SEVERAL = ("members", "dead", "active_elsewhere")
 EVERY_SERVER = ""
 PER_STATEMENT = 200
 _BETWEEN_IDS = re.compile(r"[\s\"',;|=&:{}\[\]]+")
+
+
+class _Refusal(Row):
+    key: str
+    digest: str
+    server: str
+    at: int
+    recorded: int
+    shard: int
 
 
 class ErasureList:
@@ -110,17 +118,10 @@ def refuse(store: Store, kind: Kind, names: Sequence[tuple[str, str, int]], shar
     key = known[0][0] if known else secrets.token_hex(16)
     now = time.time_ns() // 1_000_000
     entries = [
-        {
-            "key": key,
-            "digest": _digest(key, kind, name),
-            "server": server,
-            "at": at,
-            "recorded": now,
-            "shard": shard,
-        }
+        _Refusal(key, _digest(key, kind, name), server, at, now, shard)
         for name, server, at in names
     ]
-    store.insert_lines("erasures", msgspec.json.Encoder().encode_lines(entries))
+    store.insert_into("erasures", _Refusal, entries)
 
 
 def wait_for_deletes(store: Store) -> None:

@@ -87,9 +87,6 @@ class Store:
     def insert_block(self, table: str, block: bytes) -> None:
         self._connection.insert(table, block)
 
-    def insert_lines(self, table: str, lines: bytes) -> None:
-        self._connection.execute(f"INSERT INTO {table} FORMAT JSONEachRow\n{lines.decode()}")
-
     def read_only(self, max_seconds: int = 0) -> Self:
         """From now on refuse writes, and queries that run longer than this, unless it is 0."""
         self._connection.configure({"max_execution_time": max_seconds, "readonly": 2})

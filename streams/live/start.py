@@ -44,9 +44,15 @@ def run_worker(settings: Settings, *, replace: bool, accept_loss: bool) -> None:
     _announce_split(topics)
 
     # The models take seconds to import, which a refusal need not wait for.
+    from online_models.warm_up import warm_up
+    from processors import engine
     from streams.delivery.agent import enrol_all
     from streams.live.worker import Worker
 
+    if engine.__file__.endswith(".py"):
+        log.warning("The engine was installed without a C compiler, and runs at half its speed")
+    # Later, this would hold up every partition.
+    warm_up(settings.analysis())
     # What was imported lasts, and a collection that went through it would be a long pause.
     gc.freeze()
     asyncio.run(enrol_all(topics, targets))
