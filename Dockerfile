@@ -1,11 +1,16 @@
+# The engine is compiled, and the slim image has no compiler.
+FROM python:3.11.13-bookworm AS build
+COPY . /src
+RUN pip wheel --no-deps --wheel-dir /wheels /src
+
 FROM python:3.11.13-slim-bookworm
 ENV PIP_NO_CACHE_DIR=1 PIP_ROOT_USER_ACTION=ignore PYTHONUNBUFFERED=1
 
 # Dependencies first, so that a change of the source doesn't install them again.
 COPY requirements.lock /src/
 RUN pip install --requirement /src/requirements.lock
-COPY . /src
-RUN pip install --no-deps /src && useradd --create-home --uid 10001 playpulse
+COPY --from=build /wheels /wheels
+RUN pip install --no-deps /wheels/*.whl && useradd --create-home --uid 10001 playpulse
 
 USER 10001
 WORKDIR /home/playpulse

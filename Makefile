@@ -3,7 +3,7 @@ BIN := .venv/bin
 # The tests start hundreds of processes, which should not each compile the source.
 PYTEST := PYTHONDONTWRITEBYTECODE= $(BIN)/pytest --numprocesses 2 --dist loadfile
 
-.PHONY: install uncompiled demo test test-slow lint docs lock
+.PHONY: install uncompiled demo test test-slow lint docs release lock
 
 install: .venv/.installed
 
@@ -46,6 +46,10 @@ lint: .venv/.dev-installed
 # Rewrites the pages and schemas that derive from the declarations.
 docs: install
 	$(BIN)/python -m playpulse.reference
+
+# Takes ten minutes: it compiles twice, and fills two new environments.
+release: .venv/.required
+	$(BIN)/python scripts/check_release.py
 
 # Needs uv.
 LOCK := uv pip compile pyproject.toml --quiet --universal --python-version 3.11 --no-header --no-annotate

@@ -31,8 +31,8 @@ SETTINGS_KEY: Final = "settings"
 SHARD_KEY: Final = "shard"
 FRESH_FOR: Final = 200
 """The rows of about this many events are still in the processor's cache, and cheap to encode."""
-ALWAYS_AWAKE = 20_000
-"""Up to this many of the values in crowds are never put to sleep: they take about 150 MB."""
+ALWAYS_AWAKE = 5_000
+"""While no more players than this are awake, nothing is put to sleep. They take about 100 MB."""
 
 _decode_name: Final = msgspec.json.Decoder(tuple[str, str, str]).decode
 
@@ -166,12 +166,10 @@ class Engine:
         return engine
 
     def _rest(self) -> None:
-        crowds = [
-            (c, world.now) for world in self.worlds.values() for c in world.state.crowds.values()
-        ]
-        if sum([crowd.awake for crowd, _ in crowds]) > ALWAYS_AWAKE:
-            for crowd, now in crowds:
-                crowd.rest(now)
+        if sum(world.players.awake for world in self.worlds.values()) > ALWAYS_AWAKE:
+            for world in self.worlds.values():
+                for crowd in world.state.crowds.values():
+                    crowd.rest(world.now)
 
     def _found_world(self, server: str) -> World:
         if len(self.worlds) >= (limit := self.settings.events.max_servers):

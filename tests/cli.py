@@ -28,8 +28,8 @@ def playpulse(*args, status=0, env=None, **options):
     return done
 
 
-def replay(*args):
-    return json.loads(playpulse("replay", "--json", *args).stdout)
+def replay(*args, **options):
+    return json.loads(playpulse("replay", "--json", *args, **options).stdout)
 
 
 def query(store, sql):
