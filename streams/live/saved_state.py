@@ -7,7 +7,7 @@ from xxhash import xxh3_64_intdigest
 
 from streams.live.records import Message, Record
 
-FORMAT = 2
+FORMAT = 1
 PIECE_BYTES = 500 * 1024
 MARK_KEY = b"mark"
 
