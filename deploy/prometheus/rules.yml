@@ -31,6 +31,10 @@ groups:
         expr: sum(increase(playpulse_kafka_failures_total[10m])) > 10
         annotations:
           summary: Partitions keep losing Kafka and loading their state again
+      - alert: EngineFails
+        expr: increase(playpulse_engine_failures_total[10m]) > 0
+        annotations:
+          summary: "{{ $labels.instance }} left out a record or a timer; its log has the traceback"
 
   - name: playpulse-alerts
     rules:

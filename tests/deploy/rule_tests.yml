@@ -83,6 +83,19 @@ tests:
 
   - interval: 30s
     input_series:
+      - series: playpulse_engine_failures_total{instance="w1"}
+        values: 0x20 1x10
+    alert_rule_test:
+      - {alertname: EngineFails, eval_time: 9m}
+      - alertname: EngineFails
+        eval_time: 12m
+        exp_alerts:
+          - exp_labels: {instance: "w1"}
+            exp_annotations:
+              summary: w1 left out a record or a timer; its log has the traceback
+
+  - interval: 30s
+    input_series:
       - series: playpulse_alerts_paused
         values: 0x9 1x150
     alert_rule_test:
