@@ -19,6 +19,7 @@ from schemas.event import Event
 from schemas.shard import STEPS
 from schemas.table import Row, Table
 from schemas.tables import all_tables
+from schemas.wall_clock import now_millis
 from sinks.connection import StoreError
 from sinks.ddl import columns, data_table
 
@@ -116,7 +117,7 @@ def refuse(store: Store, kind: Kind, names: Sequence[tuple[str, str, int]], shar
     _delete_dead_letters(store, sorted({name for name, _, _ in names}))
     known = store.query("SELECT key FROM erasures ORDER BY recorded, key LIMIT 1").rows
     key = known[0][0] if known else secrets.token_hex(16)
-    now = time.time_ns() // 1_000_000
+    now = now_millis()
     entries = [
         _Refusal(key, _digest(key, kind, name), server, at, now, shard)
         for name, server, at in names

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import time
 from typing import TYPE_CHECKING
 
 import click
 
 from playpulse.options import with_settings
+from schemas.wall_clock import now_millis
 
 if TYPE_CHECKING:
     from schemas.settings import Settings
@@ -29,7 +29,7 @@ def erase(
 
     if not (players or accounts) or not all(0 < len(n) <= MAX_TEXT for n in (*players, *accounts)):
         raise click.UsageError("name a --player or an --account")
-    now = time.time_ns() // 1_000_000
+    now = now_millis()
     with open_store(settings.store, create=False) as store:
         servers = erasing.servers_of(store)
         if server is not None and server not in servers:

@@ -1,7 +1,6 @@
 """Whom a set of rules would have alerted on a log, against who did leave."""
 
 import tempfile
-import time
 from collections.abc import Callable
 
 import msgspec
@@ -17,6 +16,7 @@ from schemas.tables.players import PlayerRow
 from schemas.tables.sessions import SessionRow
 from schemas.tables.settings import SettingsRow
 from schemas.time import DAY
+from schemas.wall_clock import now_millis
 from sinks.store import Rows, Store, open_store
 from streams.ordering import Spool
 from streams.replay.feed import feed
@@ -121,7 +121,7 @@ def backtest(
 ) -> Backtest:
     """Run the whole engine over the logs, into a temporary store."""
     summary, total = Summary(), sum(log.records for log in spool.logs)
-    batches = feed(Engine(settings), spool.records(), spool.logs, time.time_ns() // 10**6, summary)
+    batches = feed(Engine(settings), spool.records(), spool.logs, now_millis(), summary)
     with tempfile.TemporaryDirectory(prefix="playpulse-") as folder, open_store(folder) as store:
         for rows in batches:
             store.insert(_needed(rows))

@@ -1,6 +1,5 @@
 """What all fits share: their place in the store, and names that last from one to the next."""
 
-import time
 from collections.abc import Sequence
 from string import ascii_uppercase
 from typing import Any, TypeVar
@@ -13,6 +12,7 @@ from playpulse.segments.arrays import Array
 from schemas.errors import PlaypulseError
 from schemas.table import TABLES
 from schemas.tables.segments import FORMAT, FitRow
+from schemas.wall_clock import now_millis
 from sinks.ddl import data_table
 from sinks.store import Store
 
@@ -48,7 +48,7 @@ def save_fit(store: Store, rows: Sequence[FitRow], **key: str) -> None:
 
 def fitting_time(previous: Sequence[FitRow]) -> int:
     """Now or, if another machine's clock was ahead, just after the previous fit."""
-    return max([time.time_ns() // 1_000_000, *(row.fitted + 1 for row in previous)])
+    return max([now_millis(), *(row.fitted + 1 for row in previous)])
 
 
 def inherit_names(distances: Array, previous: Sequence[str]) -> list[str]:

@@ -1,6 +1,5 @@
 """Making events of records that come one at a time, with no log around them to consult."""
 
-import time
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -8,6 +7,7 @@ from schemas.errors import Rejected
 from schemas.event import Event
 from schemas.event_parser import check_not_ahead, parse_event, time_of
 from schemas.mapping import Mapping
+from schemas.wall_clock import now_millis
 from streams.logs.messages import MessageFormat
 from streams.mappings.mapper import Mapper
 
@@ -20,7 +20,7 @@ class Translated(NamedTuple):
 def checked(payload: bytes) -> Translated:
     """Raises Rejected. A worker would find a future time too, but knows only the mapped bytes."""
     event = parse_event(payload)
-    check_not_ahead(event.ts, time.time_ns() // 1_000_000)
+    check_not_ahead(event.ts, now_millis())
     return Translated(event, payload)
 
 

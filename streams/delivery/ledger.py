@@ -1,12 +1,11 @@
 """The record of one endpoint's deliveries and dead letters, on its way to the store and Kafka."""
 
-import time
-
 from aiokafka import TopicPartition
 
 from schemas.errors import Rejected
 from schemas.tables.dead_letters import DeadLetter, dead_letter
 from schemas.tables.deliveries import Delivery
+from schemas.wall_clock import now_millis
 from sinks.blocks import Blocks
 from streams.live.outbox import dead_letter_message
 from streams.live.producer import bounded, new_producer, stop_producer
@@ -28,7 +27,7 @@ class Ledger:
     def give_up(self, tp: TopicPartition, record: Record, why: str) -> None:
         origin = f"{tp.topic}:{tp.partition}:{record.offset}:{self._endpoint}"
         reason = Rejected("undelivered", f"to {self._endpoint}, {why}")
-        now = time.time_ns() // 1_000_000
+        now = now_millis()
         self._letters.append(dead_letter(tp.topic, origin, now, reason, record.value or b""))
 
     async def flush(self) -> None:

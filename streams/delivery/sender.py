@@ -10,6 +10,7 @@ import aiohttp
 
 from schemas import metrics
 from schemas.tables.deliveries import Delivery, Hindrance, Status
+from schemas.wall_clock import now_millis
 from sinks.webhooks.notice import Notice, slack_body
 from sinks.webhooks.request import Failure, backoff, post
 from sinks.webhooks.target import Target
@@ -87,7 +88,7 @@ class Sender:
         return failure
 
     def _note(self, notice: Notice, status: Status, attempts: int, error: str | None) -> Delivery:
-        name, now = self._target.name, time.time_ns() // 1_000_000
+        name, now = self._target.name, now_millis()
         self._record(
             row := Delivery(notice.id, name, status, attempts, now, error, RANKS[status] + now)
         )

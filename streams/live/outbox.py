@@ -2,7 +2,6 @@
 
 import base64
 import logging
-import time
 from collections import Counter, defaultdict
 
 import orjson
@@ -14,6 +13,7 @@ from schemas.tables.alerts import Alert, alert_message
 from schemas.tables.dead_letters import DeadLetter
 from schemas.tables.deliveries import Hindrance, WithheldAlert
 from schemas.time import to_text
+from schemas.wall_clock import now_millis
 from streams.live.intake import Intake
 from streams.live.records import Message, forwards
 from streams.live.switch import Position, Switch
@@ -62,7 +62,7 @@ class Outbox:
 
     def _sort(self, alerts: list[Alert], intake: Intake, switch: Position) -> None:
         """Both arms of an experiment pass one test at one moment, so they stay comparable."""
-        now = time.time_ns() // 1_000_000
+        now = now_millis()
         topic, split = _partition(intake, intake.topics.alerts), intake.engine.shard.split
         for alert in alerts:
             hindrance: Hindrance | None = (

@@ -12,6 +12,7 @@ from aiokafka import AIOKafkaProducer
 from schemas.errors import PlaypulseError, Rejected
 from schemas.event import Event
 from schemas.event_parser import check_not_ahead, parse_event
+from schemas.wall_clock import now_millis
 from sinks.erasure import ErasureList
 from streams.live.producer import (
     KAFKA_FAULTS,
@@ -169,7 +170,7 @@ async def send(
                     await flush(before)
                     await asyncio.sleep(due - time.monotonic())
                 # A worker would find this too, but its dead letter would hold the mapped bytes.
-                check_not_ahead(event.ts, time.time_ns() // 1_000_000)
+                check_not_ahead(event.ts, now_millis())
                 queue.add(event, record.payload)
             except Rejected as why:
                 queue.reject(record.raw or record.payload, _origin(spool, record), why)

@@ -11,6 +11,7 @@ from processors.engine import Engine
 from schemas.errors import PlaypulseError
 from schemas.event import Event
 from schemas.settings import Analysis, Settings
+from schemas.wall_clock import now_millis
 from sinks.background import BackgroundInserts
 from sinks.erasure import ErasureList, wait_for_deletes
 from sinks.store import Store
@@ -97,7 +98,7 @@ def dry_run(spool: Spool, settings: Settings, report: Report) -> Summary:
     logs = new_logs(spool, [], summary)
     total = sum(log.records for log in logs)
     engine = Engine(_without_models(settings.analysis()))
-    for _ in feed(engine, spool.records(logs), spool.logs, _now(), summary):
+    for _ in feed(engine, spool.records(logs), spool.logs, now_millis(), summary):
         report((summary.read - summary.skipped) / total)
     return summary
 
@@ -107,7 +108,7 @@ def require_an_event(spool: Spool, settings: Settings) -> None:
     summary = Summary()
     engine = Engine(_without_models(settings.analysis()))
     records = spool.records(new_logs(spool, [], summary))
-    if not any(summary.accepted for _ in feed(engine, records, spool.logs, _now(), summary)):
+    if not any(summary.accepted for _ in feed(engine, records, spool.logs, now_millis(), summary)):
         example = summary.commonest_reject()
         why = f"; for example {example.origin}: {example.reason}" if example else ""
         raise PlaypulseError(f"the logs hold no usable event, so the store was not emptied{why}")
@@ -117,7 +118,7 @@ def _begin(checkpoint: Checkpoint, logs: Sequence[SpooledLog], options: object) 
     identity = xxh3_128_hexdigest(msgspec.json.encode(([log.content for log in logs], options)))
     run = checkpoint.progress.unfinished
     if run is None:
-        run = Unfinished(identity, [log.name for log in logs], _now())
+        run = Unfinished(identity, [log.name for log in logs], now_millis())
         checkpoint.progress.unfinished = run
         checkpoint.commit()
     elif run.identity != identity:
@@ -149,7 +150,3 @@ def _without_models(settings: Analysis) -> Analysis:
         if hasattr(section, "enabled")
     }
     return msgspec.structs.replace(settings, **switched_off)
-
-
-def _now() -> int:
-    return time.time_ns() // 1_000_000
