@@ -86,7 +86,8 @@ def stream(scenario: Scenario, settings: Analysis, store: Store) -> Iterator[flo
     """Play the game into the store, and yield the share that is done. At 1, all is stored."""
     # The models take seconds to import, and the first page doesn't wait for them.
     from processors.engine import Engine
-    from streams.ordering import Record, SpooledLog
+    from streams.ordering import SpooledLog
+    from streams.records import Record
     from streams.replay.feed import feed
     from streams.replay.summary import Summary
 

@@ -15,8 +15,7 @@ from schemas.errors import PlaypulseError
 from streams.content import Content
 from streams.logs.entries import Log
 from streams.logs.partitions import partition_of
-from streams.records import Columns
-from streams.records import Record as Record
+from streams.records import Columns, Record
 
 SORT_BYTES = 24 << 20
 BLOCK_BYTES = 128 << 10

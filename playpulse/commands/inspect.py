@@ -1,3 +1,5 @@
+"""`playpulse inspect`."""
+
 from __future__ import annotations
 
 from pathlib import Path

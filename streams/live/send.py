@@ -24,7 +24,8 @@ from streams.live.producer import (
 )
 from streams.live.records import Message, partition_of, unreadable
 from streams.live.topics import Topics
-from streams.ordering import Record, Spool
+from streams.ordering import Spool
+from streams.records import Record
 
 ROUND_RECORDS = 4_000
 LONGEST_PAUSE_SECONDS = 60

@@ -10,7 +10,8 @@ from schemas.tables.dead_letters import dead_letter
 from sinks.erasure import ErasureList
 from sinks.store import Rows
 from streams.live.failures import CAUSE, Failure, failure_of
-from streams.ordering import Record, SpooledLog
+from streams.ordering import SpooledLog
+from streams.records import Record
 from streams.replay.checkpoint import Unfinished
 from streams.replay.summary import Summary
 

@@ -14,7 +14,8 @@ from playpulse.dashboard.serving import listen, serving
 from playpulse.simulator import Game, Scenario
 from schemas.settings.web import WebSettings
 from sinks.store import open_store
-from streams.ordering import Record, SpooledLog
+from streams.ordering import SpooledLog
+from streams.records import Record
 from streams.replay.feed import feed
 from streams.replay.summary import Summary
 from tests.cli import replay
