@@ -4,9 +4,9 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Self
 
 from schemas.table import TABLES, Row
-from sinks.blocks import Blocks
+from sinks.blocks import Blocks, Rows
 from sinks.ddl import data_table
-from sinks.store import Rows, Store
+from sinks.store import Store
 
 INSERT_BYTES = 16 << 20
 

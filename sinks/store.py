@@ -6,8 +6,7 @@ from typing import Any, Self
 
 from schemas.errors import PlaypulseError, SettingsError
 from schemas.table import TABLES, Row
-from sinks.blocks import Blocks
-from sinks.blocks import Rows as Rows
+from sinks.blocks import Blocks, Rows
 from sinks.connection import Connection, Result
 from sinks.ddl import data_table
 from sinks.erasure import erase

@@ -7,8 +7,8 @@ from processors.engine import FRESH_FOR, Engine
 from schemas.errors import PlaypulseError, Rejected
 from schemas.event_parser import check_not_ahead, parse_event
 from schemas.tables.dead_letters import dead_letter
+from sinks.blocks import Rows
 from sinks.erasure import ErasureList
-from sinks.store import Rows
 from streams.live.failures import CAUSE, Failure, failure_of
 from streams.ordering import SpooledLog
 from streams.records import Record

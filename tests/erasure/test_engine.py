@@ -45,7 +45,7 @@ def test_idle_players_leave_the_state_but_not_within_two_horizons():
     assert run.row("players", player="gone-by")["sessions"] == 1
 
 
-def test_the_sweep_spares_the_player_whose_event_sets_it_off():
+def test_a_player_is_not_forgotten_by_the_timers_that_their_own_event_fires():
     arrivals = [("A", 0), ("A", 20), ("new", 25), ("A", 30)]
     run = Run("retention.idle_player_days=90")
     run.feed({"ts": at(hours=hours), "player": name} for name, hours in arrivals)
