@@ -17,7 +17,8 @@ from schemas.tables.sessions import SessionRow
 from schemas.tables.settings import SettingsRow
 from schemas.time import DAY
 from schemas.wall_clock import now_millis
-from sinks.store import Rows, Store, open_store
+from sinks.blocks import Rows
+from sinks.store import Store, open_store
 from streams.ordering import Spool
 from streams.replay.feed import feed
 from streams.replay.summary import Summary
