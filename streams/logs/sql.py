@@ -13,7 +13,7 @@ try:
     import sqlalchemy
 except ImportError:
     raise PlaypulseError(
-        "reading a database needs SQLAlchemy and a driver: pip install '.[sql]' 'psycopg[binary]'"
+        "reading a database needs SQLAlchemy and a driver: pip install sqlalchemy 'psycopg[binary]'"
     ) from None
 
 
