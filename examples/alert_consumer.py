@@ -2,7 +2,8 @@
 
     python examples/alert_consumer.py --broker 127.0.0.1:9092
 
-It needs only aiokafka. Replace `act` with a call to your game's backend.
+It needs only aiokafka. Replace `act` with a call to your game's backend. If Kafka needs TLS or
+a login, give both clients aiokafka's `security_protocol`, `ssl_context` and `sasl_*` arguments.
 """
 
 import argparse
