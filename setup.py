@@ -16,6 +16,7 @@ COMPILED = [
     "online_models/marcel.py",
     "online_models/group_fits.py",
     "sinks/native.py",
+    "streams/live/digests.py",
     "schemas/event_parser.py",
     "schemas/time.py",
 ]

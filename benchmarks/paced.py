@@ -17,6 +17,7 @@ from benchmarks import live
 from benchmarks.cores import MEASURED, pinned, pinned_servers
 from benchmarks.logs import millis
 from schemas.time import MINUTE
+from schemas.wall_clock import now_millis
 from scripts.deployment import Deployment, WorkerProcess
 from streams.live.producer import new_producer
 from streams.live.records import Message
@@ -64,7 +65,7 @@ def at_half_the_top_rate(
         if len(lines) <= top_rate / 2 * WARM_UP_SECONDS:
             raise click.ClickException(f"{log} ends within the warm-up: use a larger log")
         # The log's alerts would otherwise be history, which is not published.
-        age = (time.time_ns() // 1_000_000 - _time_of(lines[0])) // MINUTE
+        age = (now_millis() - _time_of(lines[0])) // MINUTE
         # Idle partitions would save their ticks, and swell the count of checkpoints.
         settings = (f"alerts.expiry_minutes={age + 60}", "kafka.partitions=1", *settings)
         with live.deployment(*servers, settings) as deployed:

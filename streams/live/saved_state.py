@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 import msgspec
 from xxhash import xxh3_64_intdigest
 
+from streams.live.digests import Digests
 from streams.live.records import Message, Record
 
 FORMAT = 1
@@ -49,7 +50,7 @@ class Pieces:
     def __init__(self) -> None:
         self.checksum = 0
         """Of all the pieces that the topic holds, in any order."""
-        self._digests: dict[int, int] = {}
+        self._digests = Digests()
 
     def cut(self, changes: Mapping[str, bytes | None]) -> Iterator[Message]:
         for name, value in changes.items():
@@ -65,15 +66,19 @@ class Pieces:
                 index += 1
 
     def hold(self, key: bytes, piece: bytes) -> None:
-        hashed = xxh3_64_intdigest(key)
-        digest = xxh3_64_intdigest(piece, hashed)
-        self.checksum ^= digest ^ self._digests.get(hashed, 0)
-        self._digests[hashed] = digest
+        hashed = _hash(key)
+        digest = _hash(piece, hashed)
+        self.checksum ^= digest ^ self._digests.swap(hashed, digest)
 
     def _drop(self, key: bytes) -> bool:
-        digest = self._digests.pop(xxh3_64_intdigest(key), None)
-        self.checksum ^= digest or 0
-        return digest is not None
+        digest = self._digests.swap(_hash(key), 0)
+        self.checksum ^= digest
+        return digest != 0
+
+
+def _hash(value: bytes, seed: int = 0) -> int:
+    """Above 0, and within 63 bits."""
+    return xxh3_64_intdigest(value, seed) >> 1 or 1
 
 
 class SavedState:
