@@ -3,7 +3,7 @@ BIN := .venv/bin
 # The tests start hundreds of processes, which should not each compile the source.
 PYTEST := PYTHONDONTWRITEBYTECODE= $(BIN)/pytest --numprocesses 2 --dist loadfile
 
-.PHONY: install uncompiled demo test test-slow lint docs release lock
+.PHONY: install uncompiled compiled demo test test-slow lint docs release lock
 
 install: .venv/.installed
 
@@ -12,17 +12,21 @@ install: .venv/.installed
 	$(BIN)/pip install --quiet --requirement requirements.lock
 	touch $@
 
-# A compiled module hides its source, so a change to that calls for another build.
-BUILT = $(shell find streams sinks processors online_models schemas -name '*.so')
-.venv/.installed: .venv/.required pyproject.toml setup.py $(wildcard $(addsuffix .py,$(basename $(basename $(BUILT)))))
-	@echo "Compiling the engine, which takes a minute or two"
-	rm -f *.so $(BUILT)
-	$(BIN)/pip install --quiet --no-deps --editable .
-	touch $@
+# A compiled module hides its source, and has the types of the modules that it uses built in.
+BUILT = $(wildcard *.so) $(shell find streams sinks processors online_models schemas -name '*.so')
+SOURCES = $(shell find processors online_models schemas -name '*.py') sinks/native.py sinks/ddl.py streams/live/digests.py
+INSTALL = rm -f .venv/.installed $(BUILT) && $(BIN)/pip install --quiet --no-deps --editable . && touch .venv/.installed
 
-# For work on the engine: its source runs as it is, until `make install` follows a change to setup.py.
-uncompiled: install
-	rm -f *.so $(BUILT)
+.venv/.installed: .venv/.required pyproject.toml setup.py $(if $(wildcard *.so),$(SOURCES))
+	@echo "Compiling the engine, which takes a minute or two"
+	@$(INSTALL)
+
+# For work on the engine: its source runs as it is, until `make compiled`.
+uncompiled: .venv/.required
+	@export CC=none && $(INSTALL)
+
+compiled: .venv/.required
+	@$(INSTALL)
 
 .venv/.dev-installed: .venv/.required requirements-dev.lock
 	$(BIN)/pip install --quiet --requirement requirements-dev.lock

@@ -15,6 +15,7 @@ COMPILED = [
     "processors/**/[!_]*.py",
     "online_models/marcel.py",
     "online_models/group_fits.py",
+    "online_models/group_inputs.py",
     "sinks/native.py",
     "streams/live/digests.py",
     "schemas/event_parser.py",
@@ -35,7 +36,7 @@ def can_compile() -> bool:
 def extensions() -> list[Extension]:
     sources = sorted(str(path) for pattern in COMPILED for path in Path().glob(pattern))
     built = mypycify(
-        [*TYPING, *sources], opt_level="1", debug_level="0", multi_file=True, group_name="playpulse"
+        [*TYPING, *sources], opt_level="2", debug_level="0", multi_file=True, group_name="playpulse"
     )
     for extension in built:
         extension.extra_compile_args = [*extension.extra_compile_args, *C_FLAGS]

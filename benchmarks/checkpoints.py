@@ -37,13 +37,16 @@ def show_costs(log: Path) -> None:
     host.save()
 
     rng, everyone = Random(1), list(last_events.values())
-    sizes, times = {share: [] for share in SHARES}, {share: [] for share in SHARES}
+    sizes, times, flushes = ({share: [] for share in SHARES} for _ in range(3))
     for share in SHARES * REPEATS:
         # With the clock standing still, no timer changes anyone else.
         for event in rng.sample(everyone, round(share * len(everyone))):
             again = parse_event(orjson.dumps(event | {"ts": now, "id": f"again-{rng.random()}"}))
             host.engine.process(again, again.ts)
+        host.engine.take_finished_rows()
+        began = time.process_time()
         host.flush()
+        flushes[share].append(time.process_time() - began)
         began = time.process_time()
         changes = host.engine.take_changes()
         times[share].append(time.process_time() - began)
@@ -55,9 +58,13 @@ def show_costs(log: Path) -> None:
         f"Simulated, {len(everyone):,} players. In bytes and in time, 1% of them cost at most "
         f"{of_all:.1%} of what all do, where {PROPORTION:.0%} is allowed: "
         f"{verdict(of_all <= PROPORTION)}.",
-        ["Players changed", "Bytes", "CPU time to take them"],
+        ["Players changed", "Bytes", "CPU time to take them", "And to encode their open rows"],
         [
-            [f"{s:.1%}", f"{median(sizes[s]):,}", f"{median(times[s]) * 1000:,.1f} ms"]
+            [
+                f"{s:.1%}",
+                f"{median(sizes[s]):,}",
+                *(f"{median(t[s]) * 1000:,.1f} ms" for t in (times, flushes)),
+            ]
             for s in SHARES
         ],
     )

@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from online_models.group_fits import INPUTS, METHODS
+from online_models.group_inputs import INPUTS, METHODS
 from playpulse.evaluation.groups import OUTCOMES, report
 from sinks.store import open_store
 

@@ -1,56 +1,20 @@
 """The arithmetic of the group regressions, apart from River so that it can be compiled."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field
-from math import inf, log1p, nan
-from typing import Any, Final
+from math import inf, isnan, sqrt
+from statistics import median
+from typing import Final
 
-import numpy as np
-from numpy.typing import NDArray
+from librt.vecs import vec
 
-INPUTS: Final[tuple[str, ...]] = (
-    "size",
-    "level_diversity",
-    "class_diversity",
-    "familiarity1",
-    "familiarity2",
-)
-METHODS: Final = {"composition": slice(0, 3), "familiarity": slice(3, 5), "all": slice(0, 5)}
+from online_models.group_inputs import INPUTS, METHODS, Features, Predictions
 
-Features = tuple[float, float, float, float, float]
-Predictions = tuple[float | None, float | None, float | None, float | None]
-
+_TERMS: Final = 7
 _SMALLEST_BATCH: Final = 16
 _LARGEST_BATCH: Final = 512
 _RIDGE: Final = 1e-3
 _CLIP_DEVIATIONS: Final = 5
 _TRUST_DECAY: Final = 0.98
-
-
-def to_features(
-    size: float,
-    level_diversity: float | None = None,
-    class_diversity: float | None = None,
-    familiarity1: float | None = None,
-    familiarity2: float | None = None,
-) -> Features:
-    """The unbounded inputs go in as logs, so that one huge group can't tilt the fit."""
-    return (
-        log1p(size),
-        nan if level_diversity is None else log1p(level_diversity),
-        nan if class_diversity is None else class_diversity,
-        nan if familiarity1 is None else familiarity1,
-        nan if familiarity2 is None else log1p(familiarity2),
-    )
-
-
-def predict_from(parameters: Mapping[str, float], features: Features) -> float:
-    """What a regression would predict, from its `parameters` in the `models` table."""
-    value = parameters["mean"]
-    for name, feature in zip(INPUTS, features, strict=True):
-        if name in parameters and feature == feature:
-            value += parameters[name] * (feature - parameters[f"{name}_centre"])
-    return min(max(value, parameters["lowest"]), parameters["highest"])
 
 
 @dataclass(slots=True, eq=False)
@@ -64,11 +28,14 @@ class GroupFits:
     ceiling: float = inf
     batch: list[float] = field(default_factory=list)
     batch_size: int = _SMALLEST_BATCH
-    moments: NDArray[Any] = field(default_factory=lambda: np.zeros((7, 7)))
-    """The sums of products of a constant, the inputs and the outcome."""
-    seen: NDArray[Any] = field(default_factory=lambda: np.zeros((2, 5)))
-    slopes: NDArray[Any] = field(default_factory=lambda: np.zeros((5, 3)))
-    evidence: NDArray[Any] = field(default_factory=lambda: np.zeros((3, 3)))
+    moments: list[float] = field(default_factory=lambda: [0.0] * (_TERMS * _TERMS))
+    """The sums of products of a constant, the inputs and the outcome, row by row."""
+    known: list[int] = field(default_factory=lambda: [0] * 5)
+    sums: list[float] = field(default_factory=lambda: [0.0] * 5)
+    """How often each input was known, and what those values add up to."""
+    slopes: list[float] = field(default_factory=lambda: [0.0] * 10)
+    """Of each of METHODS in turn. `weights` are the same, scaled by their trust."""
+    evidence: list[float] = field(default_factory=lambda: [0.0] * 9)
     centres: list[float] = field(default_factory=lambda: [0.0] * 5)
     weights: list[float] = field(default_factory=lambda: [0.0] * 10)
 
@@ -85,8 +52,8 @@ class GroupFits:
         self.total += outcome
         a, b, c, d, e = features
         batch = self.batch
-        batch += [a, b, c, d, e, outcome]
-        if len(batch) >= 6 * self.batch_size:
+        batch += [1.0, a, b, c, d, e, outcome]
+        if len(batch) >= _TERMS * self.batch_size:
             self._refit()
 
     def predict(self, features: Features) -> Predictions:
@@ -125,45 +92,101 @@ class GroupFits:
         return found
 
     def _refit(self) -> None:
-        batch = np.array(self.batch).reshape(-1, 6)
+        """In plain loops: NumPy would take ten times as long to be called as to work."""
+        batch = vec[float](self.batch)
         self.batch = []
         self.batch_size = min(max(self.examples // 16, _SMALLEST_BATCH), _LARGEST_BATCH)
-        known = ~np.isnan(batch[:, :5])
-        self.seen += known.sum(axis=0), np.where(known, batch[:, :5], 0).sum(axis=0)
-        centres = self.seen[1] / np.maximum(self.seen[0], 1)
-        inputs, outcomes = np.where(known, batch[:, :5], centres), batch[:, 5]
-        if self.examples == len(batch):
-            # The first batch had no limits, so it is held against its own median.
-            middle = np.median(outcomes)
-            outcomes = np.clip(outcomes, *_limits(middle, np.median(abs(outcomes - middle))))
+        self._fill_gaps(batch)
+        if self.examples * _TERMS == len(batch):
+            _clip_around_median(batch)
+        moments = vec[float](self.moments)
+        for first in range(0, len(batch), _TERMS):
+            for row in range(_TERMS):
+                for column in range(_TERMS):
+                    moments[row * _TERMS + column] += batch[first + row] * batch[first + column]
+        self.moments = list(moments)
 
-        rows = np.column_stack([np.ones(len(batch)), inputs, outcomes])
-        self.moments += rows.T @ rows
-        means = self.moments[0, 1:] / self.moments[0, 0]
-        trust = self._trust((inputs - centres) @ self.slopes, outcomes - means[5])
-
-        covariance = self.moments[1:, 1:] / self.moments[0, 0] - np.outer(means, means)
-        self.total = float(self.moments[0, 6])
-        self.floor, self.ceiling = _limits(means[5], max(covariance[5, 5], 0) ** 0.5)
-        # The floor gives no weight to an input that never varies.
-        ridge = np.diag(_RIDGE * np.diag(covariance) + 1e-6)
-        self.centres, self.weights = centres.tolist(), []
+        means = [total / moments[0] for total in self.moments[1:_TERMS]]
+        covariance = [
+            [moments[(i + 1) * _TERMS + j + 1] / moments[0] - means[i] * means[j] for j in range(6)]
+            for i in range(6)
+        ]
+        self.total = moments[_TERMS - 1]
+        self.floor, self.ceiling = _limits(means[5], sqrt(max(covariance[5][5], 0.0)))
+        for index in range(5):
+            # The floor gives no weight to an input that never varies.
+            covariance[index][index] += _RIDGE * covariance[index][index] + 1e-6
+        first = 0
         for method, used in enumerate(METHODS.values()):
-            slopes = np.linalg.solve((covariance + ridge)[used, used], covariance[used, 5])
-            self.slopes[used, method] = slopes
-            self.weights += (slopes * trust[method]).tolist()
+            trust = self._trust(
+                method, batch, used.start, self.slopes[first:][: used.stop - used.start], means[5]
+            )
+            for slope in _solve([[*row[used], row[5]] for row in covariance[used]]):
+                self.slopes[first], self.weights[first] = slope, slope * trust
+                first += 1
 
-    def _trust(self, claimed: NDArray[Any], actual: NDArray[Any]) -> NDArray[Any]:
-        """The share of each fit's departures from the mean that came true, less its error."""
-        agreement = claimed * actual[:, None]
-        self.evidence *= _TRUST_DECAY
-        self.evidence += np.sum([agreement, agreement**2, claimed**2], axis=1)
-        agreed, noise, scale = self.evidence
-        trust: NDArray[Any] = np.clip((agreed - np.sqrt(noise)) / (scale + 1e-300), 0, 1)
-        return trust
+    def _fill_gaps(self, batch: vec[float]) -> None:
+        """Move the centres, and put them in place of the inputs that are missing."""
+        for index in range(5):
+            total, known = 0.0, 0
+            for place in range(index + 1, len(batch), _TERMS):
+                if not isnan(batch[place]):
+                    total += batch[place]
+                    known += 1
+            self.sums[index] += total
+            self.known[index] += known
+            centre = self.centres[index] = self.sums[index] / max(self.known[index], 1)
+            for place in range(index + 1, len(batch), _TERMS):
+                if isnan(batch[place]):
+                    batch[place] = centre
+
+    def _trust(
+        self, method: int, batch: vec[float], start: int, slopes: list[float], mean: float
+    ) -> float:
+        """The share of a fit's departures from the mean that came true, less its error."""
+        agreed, noise, scale = [
+            past * _TRUST_DECAY for past in self.evidence[3 * method : 3 * method + 3]
+        ]
+        for first in range(0, len(batch), _TERMS):
+            claimed = 0.0
+            for index in range(len(slopes)):
+                claimed += (
+                    batch[first + 1 + start + index] - self.centres[start + index]
+                ) * slopes[index]
+            agreement = claimed * (batch[first + _TERMS - 1] - mean)
+            agreed += agreement
+            noise += agreement * agreement
+            scale += claimed * claimed
+        self.evidence[3 * method : 3 * method + 3] = [agreed, noise, scale]
+        return min(max((agreed - sqrt(noise)) / (scale + 1e-300), 0.0), 1.0)
+
+
+def _clip_around_median(batch: vec[float]) -> None:
+    """The first batch had no limits, so its outcomes are held against their own."""
+    places = range(_TERMS - 1, len(batch), _TERMS)
+    middle = median([batch[place] for place in places])
+    low, high = _limits(middle, median([abs(batch[place] - middle) for place in places]))
+    for place in places:
+        batch[place] = min(max(batch[place], low), high)
 
 
 def _limits(centre: float, deviation: float) -> tuple[float, float]:
     # A rare outcome, such as a death, must get in even if all before it were alike.
-    reach = max(_CLIP_DEVIATIONS * deviation, abs(centre), 1)
-    return float(centre - reach), float(centre + reach)
+    reach = max(_CLIP_DEVIATIONS * deviation, max(abs(centre), 1.0))
+    return centre - reach, centre + reach
+
+
+def _solve(system: list[list[float]]) -> list[float]:
+    """Each row ends in its right-hand side. The rest must be positive definite, and is used up.
+
+    >>> _solve([[2.0, 1.0, 4.0], [1.0, 3.0, 7.0]])
+    [1.0, 2.0]
+    """
+    size = len(system)
+    for pivot in range(size):
+        for row in range(size):
+            if row != pivot:
+                factor = system[row][pivot] / system[pivot][pivot]
+                for column in range(pivot, size + 1):
+                    system[row][column] -= factor * system[pivot][column]
+    return [system[row][size] / system[row][row] for row in range(size)]

@@ -4,7 +4,8 @@ from typing import Any
 
 from river import base
 
-from online_models.group_fits import INPUTS, Features, GroupFits, to_features
+from online_models.group_fits import GroupFits
+from online_models.group_inputs import INPUTS, Features, to_features
 
 
 class GroupRegression(base.Regressor):

@@ -3,6 +3,7 @@
 Those sleep as their saved bytes, at a tenth of the size. Whether a value slept changes no result.
 """
 
+from collections.abc import Callable
 from typing import Final, Generic, TypeVar
 
 from processors.keyed import Changed, Changes
@@ -75,11 +76,16 @@ class Crowd(Generic[T]):
         if self._drop(key):
             self._changed.note_removal(key)
 
-    def mentioning(self, text: str) -> list[tuple[str, T]]:
-        """In the order of their keys, some values that include all those that hold this text."""
+    def mentioning(self, text: str, matters: Callable[[T], bool]) -> list[tuple[str, T]]:
+        """The values that hold this text where it matters, by key. The others stay asleep."""
         encoded = pack(text)
-        asleep = [key for key, packed in self._asleep.items() if encoded in packed]
-        return [(key, self.need(key)) for key in sorted([*self._used, *self._unused, *asleep])]
+        keys = [
+            key for key, value in [*self._used.items(), *self._unused.items()] if matters(value)
+        ]
+        for key, packed in self._asleep.items():
+            if encoded in packed and matters(unpack(packed)):
+                keys.append(key)
+        return [(key, self.need(key)) for key in sorted(keys)]
 
     def rest(self, now: int) -> None:
         """Put some to sleep: more than have woken since the last call, but not all at once."""

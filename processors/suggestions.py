@@ -10,7 +10,7 @@ from processors.happening import Happening
 from processors.levels.stay import ratio
 from processors.player import Player
 from processors.saving import Saved
-from processors.sessions.processor import Sessions
+from processors.sessions.processor import Follower, Sessions
 from processors.task_choice import Tried, tasks_for_flow
 from processors.world import World
 
@@ -36,12 +36,12 @@ class Sampling(Saved):
     skip: int = 0
 
 
-class Suggestions:
+class Suggestions(Follower):
     def __init__(self, world: World, sessions: Sessions) -> None:
         self._levels = world.state.keyed("suggestions/levels", Noted)
         self._sampling = world.state.single("suggestions/sampling", Sampling)
         if world.settings.flow.enabled:
-            sessions.activity.append(self._on_activity)
+            sessions.followers.append(self)
 
     def back_to_flow(self, player: Player) -> list[dict[str, Any]]:
         """Up to three tasks of a challenge that is usual at their level, best first.
@@ -61,7 +61,7 @@ class Suggestions:
             for tried in [tasks[task]]
         ]
 
-    def _on_activity(self, player: Player, event: Happening, _: int) -> None:
+    def on_activity(self, player: Player, event: Happening, stretch: int) -> None:
         sampling = self._sampling
         if sampling.skip:
             sampling.skip -= 1

@@ -35,6 +35,8 @@ _FORMS: Final = {
 _WIDTHS: Final = {_TEXT: 1, _WORD: 4, _BOOL: 1}
 """The bytes of an empty value, where they are not 8."""
 
+_values_of: Final = astuple
+
 _DICTIONARY_VERSION: Final = b"\x01\0\0\0\0\0\0\0"
 _OWN_DICTIONARY_AND_32_BIT_INDEXES: Final = 0x602
 
@@ -53,13 +55,12 @@ class Block:
         self._columns = [_Column(column.type) for column in self._declared]
 
     def extend(self, rows: Sequence[Row]) -> None:
-        columns, values_of = self._columns, astuple
+        columns = self._columns
         for row in rows:
-            place: i64 = 0
-            for value in values_of(row):
-                if value is not None:
+            values: tuple[object, ...] = _values_of(row)
+            for place in range(len(values)):
+                if (value := values[place]) is not None:
                     columns[place].put(self.rows, value)
-                place += 1  # noqa: SIM113
             self.rows += 1
 
     def size(self) -> int:
@@ -106,7 +107,7 @@ class _Column:
             self.fill(row)
         form, values = self.form, self.values
         if form == _TEXT:
-            _write_text(values, b64encode(value).decode() if type(value) is bytes else value)
+            _write_text(values, value if isinstance(value, str) else b64encode(value).decode())
         elif form == _WORD:
             index = self.words.get(value)
             if index is None:
@@ -114,7 +115,7 @@ class _Column:
             write_i32_le(values, index)
         elif form == _FLOAT:
             number: float = value
-            if not -math.inf < number < math.inf:
+            if math.isnan(number) or math.isinf(number):
                 return
             write_f64_le(values, number)
         elif form == _INTEGER:

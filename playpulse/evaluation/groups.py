@@ -3,7 +3,7 @@
 from math import sqrt
 from typing import Any
 
-from online_models.group_fits import METHODS
+from online_models.group_inputs import METHODS
 from playpulse.evaluation import Section
 from playpulse.reports.game import count_shards
 from schemas.shard import NO_GROUPS

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import msgspec
 
-from online_models.group_fits import predict_from, to_features
+from online_models.group_inputs import predict_from, to_features
 from playpulse.reports.characters import Character, characters_of
 from playpulse.reports.company import shared_tasks
 from playpulse.reports.game import Game

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 import msgspec
 
-from online_models.group_fits import predict_from, to_features
+from online_models.group_inputs import predict_from, to_features
 from playpulse.reports.characters import COLUMNS, Character
 from playpulse.reports.game import Game, moment
 from playpulse.reports.task_advice import RECENT_DAYS, flagged_on_server, recently

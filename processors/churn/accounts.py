@@ -30,16 +30,14 @@ class Accounts:
 
     def _erase(self, name: str) -> None:
         """A character may also be listed under an account that they had before."""
-        for account, known in self._characters.mentioning(name):
-            if known.characters == [name]:
+        for account, known in self._characters.mentioning(name, lambda a: name in a.characters):
+            known.characters.remove(name)
+            self._characters.touch(account)
+            if not known.characters:
                 self._characters.remove(account)
-            elif name in known.characters:
-                known.characters.remove(name)
-                self._characters.touch(account)
-        for _, player in self._players.mentioning(name):
-            if name in player.active_elsewhere:
-                player.active_elsewhere = tuple(n for n in player.active_elsewhere if n != name)
-                self._world.touch(player)
+        for _, player in self._players.mentioning(name, lambda who: name in who.active_elsewhere):
+            player.active_elsewhere = tuple(n for n in player.active_elsewhere if n != name)
+            self._world.touch(player)
 
     def enrol(self, player: Player) -> None:
         account = player.account

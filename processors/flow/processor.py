@@ -9,7 +9,7 @@ from processors.happening import Happening
 from processors.levels.processor import Levels
 from processors.levels.stay import Stay
 from processors.player import Player
-from processors.sessions.processor import Sessions
+from processors.sessions.processor import Follower, Sessions
 from processors.world import World
 from schemas.tables.flow import FlowRow, State
 
@@ -28,7 +28,7 @@ def peer_group(level: int | None) -> str:
     return str(level) if level is None or level < 1_000 else f"{level:.1e}"
 
 
-class Flow:
+class Flow(Follower):
     def __init__(self, world: World, sessions: Sessions, levels: Levels) -> None:
         self.changed: list[Callable[[Player], None]] = []
         """A player's `flow_state` is new."""
@@ -44,10 +44,10 @@ class Flow:
         self._outcome_decay = 1 - 2 / (2 * settings.tasks + 1)
         self._peers = world.state.keyed("flow/peers", Peers)
         if settings.enabled:
-            sessions.activity.append(self._on_activity)
+            sessions.followers.append(self)
             levels.stepped.append(self._on_step)
 
-    def _on_activity(self, player: Player, event: Happening, _: int) -> None:
+    def on_activity(self, player: Player, event: Happening, stretch: int) -> None:
         if not event.is_task:
             return
         recent = player.play.flow

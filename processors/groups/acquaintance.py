@@ -106,16 +106,15 @@ class Acquaintance:
             self._end_streak(streak)
         self._ties.remove(name)
         self._tidying.cancel(name)
-        for other, ties in self._ties.mentioning(name):
-            if name in ties.met or name in ties.recent:
-                ties.met.pop(name, None)
-                ties.recent.pop(name, None)
-                ties.rosters = sorted(
-                    (day, tuple(member for member in roster if member != name), tasks)
-                    for day, roster, tasks in ties.rosters
-                )
-                ties.names = sum(len(roster) for _, roster, _ in ties.rosters)
-                self._ties.touch(other)
+        for other, ties in self._ties.mentioning(name, lambda t: name in t.met or name in t.recent):
+            ties.met.pop(name, None)
+            ties.recent.pop(name, None)
+            ties.rosters = sorted(
+                (day, tuple(member for member in roster if member != name), tasks)
+                for day, roster, tasks in ties.rosters
+            )
+            ties.names = sum(len(roster) for _, roster, _ in ties.rosters)
+            self._ties.touch(other)
 
     def _count(
         self, members: tuple[str, ...], day: int, uncounted: Sequence[Played]

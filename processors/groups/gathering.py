@@ -10,6 +10,7 @@ from processors.groups.state import GroupingState
 from processors.groups.task import GroupTask, Member
 from processors.happening import Happening
 from processors.player import Player
+from processors.sessions.processor import Follower
 from processors.world import World
 from schemas.time import HOUR, MINUTE, SECOND
 
@@ -25,7 +26,7 @@ def _key(task: GroupTask) -> Key:
     return (task.task, task.group) if task.group else (task.task, task.zone, task.group_size)
 
 
-class Gathering:
+class Gathering(Follower):
     """Holds the open tasks. An event joins one as it arrives, so that no task's id changes."""
 
     def __init__(
@@ -51,7 +52,11 @@ class Gathering:
         for task in sorted(self.tasks.items.values(), key=attrgetter("arrival")):
             self._by_key.setdefault(_key(task), []).append(task)
 
-    def add(self, player: Player, event: Happening, _stretch: int = 0) -> None:
+    def on_activity(self, player: Player, event: Happening, stretch: int) -> None:
+        if event.group is not None or event.grouped:
+            self.add(player, event)
+
+    def add(self, player: Player, event: Happening) -> None:
         size = event.group_size
         if event.group is not None:
             key: Key = (event.task, event.group)

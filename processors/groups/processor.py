@@ -48,7 +48,7 @@ class Groups:
         world.flushing.append(self._flush)
         world.erasing.append(self._erase)
         if self._enabled:
-            sessions.activity.append(self._gathering.add)
+            sessions.followers.append(self._gathering)
             sessions.late.append(self._gathering.add)
 
     def companions(self, player: Player, limit: int = 5) -> list[tuple[str, int]]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from online_models.group_fits import Features, to_features
+from online_models.group_inputs import Features, to_features
 from online_models.group_regression import GroupRegression
 from processors.groups.indices import class_diversity, level_diversity, sorted_party_id
 from processors.groups.task import GroupTask

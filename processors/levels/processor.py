@@ -6,7 +6,7 @@ from typing import Final
 from processors.happening import Happening
 from processors.levels.stay import Attempts, Effort, Stay, ratio
 from processors.player import Player
-from processors.sessions.processor import Sessions
+from processors.sessions.processor import Follower, Sessions
 from processors.world import World
 from schemas.tables.levels import LevelRow
 from schemas.time import MINUTE, SECOND
@@ -15,17 +15,17 @@ TASKS_KEPT: Final = 2_000
 """Further distinct tasks of one stay are pooled with the unnamed ones."""
 
 
-class Levels:
+class Levels(Follower):
     def __init__(self, world: World, sessions: Sessions) -> None:
         self.stepped: list[Callable[[Player, Stay | None, Stay], None]] = []
         """A player has left one stay, if they had one, for a new and still empty one."""
         self.combat_kinds = frozenset(("", *world.settings.events.combat_kinds))
         self._world = world
-        sessions.activity.append(self._on_activity)
+        sessions.followers.append(self)
         world.listen(self._on_snapshot, "snapshot")
         world.provisional_play.append(self._emit_if_changed)
 
-    def _on_activity(self, player: Player, event: Happening, stretch: int) -> None:
+    def on_activity(self, player: Player, event: Happening, stretch: int) -> None:
         stay, level = player.play.stay, event.level
         if stay is None or (level is not None and level > stay.level):
             stay = self._step(player, event, stretch)

@@ -3,21 +3,21 @@
 from processors.happening import Happening
 from processors.mentoring.state import NAMES_KEPT, MentoringState, Service, distinct
 from processors.player import Player
-from processors.sessions.processor import Sessions
+from processors.sessions.processor import Follower, Sessions
 from processors.world import World
 from schemas.erasure import ERASED
 from schemas.tables.mentoring import MentoringLevelRow, MentoringRow, Role
 
 
-class Mentoring:
+class Mentoring(Follower):
     def __init__(self, world: World, sessions: Sessions) -> None:
         self._world = world
         world.erasing.append(self._erase)
         if world.settings.mentoring.enabled:
-            sessions.activity.append(self._on_activity)
+            sessions.followers.append(self)
             world.provisional.append(self._emit_all)
 
-    def _on_activity(self, player: Player, event: Happening, _stretch: int) -> None:
+    def on_activity(self, player: Player, event: Happening, stretch: int) -> None:
         role = event.role
         if role is None or not event.is_task:
             return
@@ -41,13 +41,11 @@ class Mentoring:
     def _erase(self, name: str) -> None:
         """A stand-in keeps each partner's count of partners right."""
         world = self._world
-        for _, player in world.players.mentioning(name):
-            if (state := player.mentoring) is not None:
-                for service in (*state.lifetime.values(), *state.by_level.values()):
-                    if name in service.partners:
-                        del service.partners[name]
-                        service.partners[f"{ERASED} {world.clock.step}"] = None
-                        world.players.touch(player.id)
+        for key, player in world.players.mentioning(name, lambda who: bool(_shared(who, name))):
+            for service in _shared(player, name):
+                del service.partners[name]
+                service.partners[f"{ERASED} {world.clock.step}"] = None
+            world.players.touch(key)
 
     def _emit_all(self, player: Player) -> None:
         if (state := player.mentoring) is not None:
@@ -76,6 +74,13 @@ class Mentoring:
             world.emit(MentoringRow(*shared, service.version))
         else:
             world.emit(MentoringLevelRow(*shared, service.level, service.version))
+
+
+def _shared(player: Player, partner: str) -> list[Service]:
+    if (state := player.mentoring) is None:
+        return []
+    services = [*state.lifetime.values(), *state.by_level.values()]
+    return [service for service in services if partner in service.partners]
 
 
 def _count(service: Service, player: Player, event: Happening, partner_class: str | None) -> None:

@@ -6,7 +6,7 @@ from processors.happening import Happening
 from processors.patch_watch.judging import MAX_COHORTS, Judging
 from processors.patch_watch.state import Tally, Watch
 from processors.player import Player
-from processors.sessions.processor import Sessions
+from processors.sessions.processor import Follower, Sessions
 from processors.sessions.session import Session
 from processors.world import World
 from schemas.time import HOUR, MINUTE
@@ -20,7 +20,7 @@ SAME_TROUBLE: Final = 10 * MINUTE
 """An error this soon after the player's last doesn't count, so a client in a loop counts once."""
 
 
-class PatchWatch:
+class PatchWatch(Follower):
     def __init__(self, world: World, sessions: Sessions) -> None:
         settings = world.settings.patch_watch
         self._world = world
@@ -31,19 +31,19 @@ class PatchWatch:
         self._stepping = world.timers.add("patch_watch", self._end_step)
         world.erasing.append(self._erase)
         if settings.enabled:
-            sessions.activity.append(self._on_activity)
+            sessions.followers.append(self)
             sessions.opened.append(self._on_open)
             world.listen(self._on_error, "error")
             world.listen(self._on_purchase, "purchase")
 
-    def _on_activity(self, player: Player, event: Happening, played: int) -> None:
+    def on_activity(self, player: Player, event: Happening, stretch: int) -> None:
         tags = player.tags
         if not tags:
             return
         tally = self._tallies.get((tags.get(self._build), tags.get(self._platform)))
         if tally is None and (tally := self._tally(player)) is None:
             return
-        tally.played += played
+        tally.played += stretch
         if event.outcome is not None:
             tally.attempts += 1
             if event.failed:

@@ -183,9 +183,8 @@ class Gates:
 
     def _erase(self, name: str) -> None:
         """They may also have been alerted under an account that they had before."""
-        for subject, history in self._histories.mentioning(name):
-            if history.player == name:
-                self._histories.remove(subject)
+        for subject, _ in self._histories.mentioning(name, lambda history: history.player == name):
+            self._histories.remove(subject)
 
     def _start(self, rule: ReadyRule, experiment: str) -> None:
         world = self._world

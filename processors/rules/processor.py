@@ -15,7 +15,7 @@ from processors.outages import Outages
 from processors.player import Player
 from processors.rules import wording
 from processors.rules.gates import Explanation, Gates, ReadyRule
-from processors.sessions.processor import Sessions
+from processors.sessions.processor import Follower, Sessions
 from processors.sessions.session import Session
 from processors.suggestions import Suggestions
 from processors.walls.processor import Walls
@@ -26,7 +26,7 @@ from schemas.tables.walls import WallRow
 from schemas.time import DAY, MINUTE
 
 
-class Rules:
+class Rules(Follower):
     def __init__(
         self,
         world: World,
@@ -59,7 +59,6 @@ class Rules:
             ("slump", forecasts.slumped, self._on_slump),
             ("predicted_fun", enjoyment.scored, self._on_fun),
             ("predicted_quit", enjoyment.scored, self._on_quit),
-            ("failure_streak", sessions.activity, self._on_activity),
             ("risky_group", groups.settled, self._on_group),
             ("level_wall", walls.found, self._on_wall),
             ("anomaly", anomalies.found, self._on_anomaly),
@@ -68,6 +67,7 @@ class Rules:
             if trigger in self._rules:
                 subscribers.append(partial(hear, self._rules[trigger]))
         if "failure_streak" in self._rules:
+            sessions.followers.append(self)
             sessions.superseded.append(self._end_streak)
 
     def _on_score(self, rules: list[ReadyRule], player: Player) -> None:
@@ -144,14 +144,12 @@ class Rules:
             if answer is not None and answer <= rule.settings.max_answer:
                 self._offer(rule, player, partial(wording.answer, question, answer))
 
-    def _on_activity(
-        self, rules: list[ReadyRule], player: Player, event: Happening, _: int
-    ) -> None:
+    def on_activity(self, player: Player, event: Happening, stretch: int) -> None:
         if event.succeeded:
             player.failure_streak = 0
         elif event.failed and event.is_task:
             streak = player.failure_streak = player.failure_streak + 1
-            for rule in rules:
+            for rule in self._rules["failure_streak"]:
                 if streak >= rule.settings.failures:
                     self._offer(rule, player, partial(wording.streak, streak, event.task))
 

@@ -10,7 +10,7 @@ from processors.player import Player
 from processors.sabaf.alphabet import Alphabet
 from processors.sabaf.bands import Bands
 from processors.sabaf.state import Case, SabafState
-from processors.sessions.processor import Sessions
+from processors.sessions.processor import Follower, Sessions
 from processors.sessions.session import Session
 from processors.world import World
 from schemas.tables.sabaf import Outcome, VerdictRow
@@ -26,7 +26,7 @@ GROUPED: Final = b"GV"
 ROLES: Final = {"mentor": b"TB", "apprentice": b"AC"}
 
 
-class Sabaf:
+class Sabaf(Follower):
     def __init__(self, world: World, sessions: Sessions, levels: Levels, outages: Outages) -> None:
         self._world = world
         self._outages = outages
@@ -40,12 +40,12 @@ class Sabaf:
         self._holding = world.timers.add("sabaf/held", self._release)
         world.erasing.append(self._erase)
         if world.settings.sabaf.enabled:
-            sessions.activity.append(self._on_activity)
+            sessions.followers.append(self)
             sessions.opened.append(self._on_return)
             levels.stepped.append(self._on_step)
             world.listen(self._on_cancel, "cancel")
 
-    def _on_activity(self, player: Player, event: Happening, _: int) -> None:
+    def on_activity(self, player: Player, event: Happening, stretch: int) -> None:
         if not event.is_task:
             return
         state = player.play.sabaf

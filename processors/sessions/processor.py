@@ -10,13 +10,20 @@ from schemas.tables.sessions import SessionRow
 from schemas.time import HOUR, MINUTE, SECOND
 
 
+class Follower:
+    """Hears of all activity. Compiled, a method is called at a fraction of a callback's cost."""
+
+    def on_activity(self, player: Player, event: Happening, stretch: int) -> None:
+        """An event has counted in the session, and has added this many milliseconds to it."""
+        raise NotImplementedError
+
+
 class Sessions:
     def __init__(self, world: World) -> None:
         self.idle = round(world.settings.sessions.idle_minutes * MINUTE)
         self.opened: list[Callable[[Player, Session], None]] = []
         """A session begins or reopens. The event that did it is not in it yet."""
-        self.activity: list[Callable[[Player, Happening, int], None]] = []
-        """An event has counted in the session, and has added this many milliseconds to it."""
+        self.followers: list[Follower] = []
         self.closed: list[Callable[[Player, Session], None]] = []
         """The clock has passed a session's idle limit."""
         self.superseded: list[Callable[[Player, Session], None]] = []
@@ -72,8 +79,8 @@ class Sessions:
         if event.counts is not None:
             for name, count in event.counts.items():
                 session.counts[name] = session.counts.get(name, 0.0) + count
-        for notify in self.activity:
-            notify(player, event, stretch)
+        for follower in self.followers:
+            follower.on_activity(player, event, stretch)
 
     def _on_snapshot(self, player: Player, event: Happening) -> None:
         if event.ts < player.snapshot_at:

@@ -10,7 +10,7 @@ from processors.levels.processor import Levels
 from processors.levels.stay import Stay
 from processors.player import Player
 from processors.saving import Saved
-from processors.sessions.processor import Sessions
+from processors.sessions.processor import Follower, Sessions
 from processors.sessions.session import Session
 from processors.walls.survey import Survey
 from processors.world import World
@@ -29,7 +29,7 @@ class Tries(Saved):
     failures: int = 0
 
 
-class Walls:
+class Walls(Follower):
     """Players count when a session ends as well as when they move on: many never pass a wall."""
 
     def __init__(self, world: World, sessions: Sessions, levels: Levels) -> None:
@@ -45,7 +45,7 @@ class Walls:
             levels.stepped.append(self._on_step)
             sessions.closed.append(self._count_level_so_far)
             if settings.by_task:
-                sessions.activity.append(self._on_activity)
+                sessions.followers.append(self)
                 sessions.closed.append(self._count_task_so_far)
 
     def forget(self, player: str) -> None:
@@ -61,7 +61,7 @@ class Walls:
         if (stay := player.play.stay) is not None:
             self._levels.count(str(stay.level), player.id, stay.successes, stay.failures)
 
-    def _on_activity(self, player: Player, event: Happening, _: int) -> None:
+    def on_activity(self, player: Player, event: Happening, stretch: int) -> None:
         if event.task is None or not event.is_task or event.outcome in (None, "draw"):
             return
         tries = self._tries.items.get(player.id)

@@ -7,6 +7,7 @@ from contextlib import aclosing
 from aiokafka import TopicPartition
 
 from schemas.errors import Rejected
+from sinks.blocks import Blocks
 from streams.live.failures import Failure, failure_of
 from streams.live.intake import Intake
 from streams.live.reader import open_reader
@@ -39,12 +40,14 @@ async def scout(intake: Intake, first: Failure, progress: Callable[[], None]) ->
 
 async def search(intake: Intake, saved: int, suspects: range, progress: Callable[[], None]) -> None:
     """Raise RecordFailed for the first suspect after which a loaded engine can't give its rows."""
+
+    def give_rows() -> None:
+        Blocks(intake.engine.take_rows())
+
     async with aclosing(_read(intake, range(saved, suspects.stop))) as strides:
         async for records in strides:
             for record in records:
-                intake.feed_one(
-                    record, intake.engine.take_rows if record.offset >= suspects.start else None
-                )
+                intake.feed_one(record, give_rows if record.offset >= suspects.start else None)
             intake.drop_messages()
             progress()
 

@@ -13,7 +13,7 @@ import faust
 import mode
 from aiokafka import AIOKafkaConsumer, ConsumerRecord, TopicPartition, errors
 from aiokafka.admin import AIOKafkaAdminClient
-from aiokafka.consumer.fetcher import Fetcher, PartitionRecords
+from aiokafka.consumer.fetcher import Fetcher, FetchResult, PartitionRecords
 from aiokafka.protocol import api, types
 from faust.app.base import BootStrategy
 from faust.transport.drivers import aiokafka as driver
@@ -51,16 +51,27 @@ async def _close_fetcher(self: Fetcher) -> None:
 PartitionRecords._contains_abort_marker = _is_abort_marker
 Fetcher.close = _close_fetcher
 
-# Copying each record into a ConsumerRecord costs more than parsing its event.
-_consumer_record = PartitionRecords._consumer_record
+# Each record would pass through three Python calls and be copied into a ConsumerRecord, which costs
+# more than parsing its event. A consumer with this as its deserializer gets them as they are.
 _AS_FETCHED = object()
+_getall = FetchResult.getall
 
 
-def _record(self: PartitionRecords, tp: TopicPartition, record: Any) -> Any:
-    return record if self._value_deserializer is _AS_FETCHED else _consumer_record(self, tp, record)
+def _getall_as_fetched(self: FetchResult, max_records: int | None = None) -> list[Any]:
+    source = self._partition_records
+    if source is None or source._value_deserializer is not _AS_FETCHED:
+        return list(_getall(self, max_records))
+    if not self.check_assignment(self._topic_partition):
+        return []
+    source._consumer_record = {}.get  # Called with a partition and a record, it gives the record.
+    records = list(itertools.islice(source._records_iterator, max_records))
+    self._update_position()
+    if max_records is None or len(records) < max_records:
+        self._partition_records = None
+    return records
 
 
-PartitionRecords._consumer_record = _record
+FetchResult.getall = _getall_as_fetched
 
 
 class _WithoutProducer(BootStrategy):

@@ -1,6 +1,7 @@
 """Feeding a file's records to the engine."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import chain, islice
 
 from processors.engine import FRESH_FOR, Engine
@@ -49,10 +50,19 @@ def feed(
     def origin(record: Record) -> str:
         return f"{logs[record.log].name}:{record.line}"
 
+    @contextmanager
+    def writing_rows(first: Record, last: Record, position: int) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            where = f"to write its rows for {origin(first)} to {origin(last)}"
+            raise EngineFailed(where, failure_of(error, position, 0), by_record=False) from error
+
     for first in remaining:
         for position, record in chain((first,), islice(remaining, BATCH - 1)):
             if finished is not None and not position % FRESH_FOR:
-                finished(engine.take_finished_rows())
+                with writing_rows(first[1], record, position):
+                    finished(engine.take_finished_rows())
             try:
                 if record.fault is not None:
                     raise Rejected(*record.fault)
@@ -88,11 +98,8 @@ def feed(
         summary.read = counts.accepted + counts.duplicates + counts.rejected + summary.skipped
         engine.take_messages()
         engine.take_held_out()
-        try:
+        with writing_rows(first[1], record, position):
             rows = engine.take_rows()
-        except Exception as error:
-            where = f"to write its rows for {origin(first[1])} to {origin(record)}"
-            raise EngineFailed(where, failure_of(error, position, 0), by_record=False) from error
         yield rows
 
 

@@ -12,7 +12,7 @@ from processors import engine
 from processors.crowd import TURN, Crowd
 from processors.due_queue import DueQueue
 from processors.saving import Saved, unpack
-from tests.driving import Run
+from tests.driving import Run, at
 
 
 @pytest.fixture(scope="module")
@@ -101,3 +101,9 @@ def test_the_queue_of_dues_agrees_with_heapq(steps):
 def test_no_two_saved_classes_share_a_name():
     places = {(kind.__name__, kind.__module__) for kind in Saved.__subclasses__()}
     assert len(dict(places)) == len(places)
+
+
+def test_an_erasure_wakes_nobody_who_only_has_the_same_text():
+    events = [{"ts": at(), "player": f"p{n}", "tags": {"build": "7"}} for n in range(20)]
+    run = Run().feed(events).restart().feed([{"ts": at(), "player": "7", "type": "erase"}])
+    assert run.engine.worlds["main"].players.awake == 0

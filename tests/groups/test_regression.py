@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from online_models.group_fits import METHODS, predict_from, to_features
+from online_models.group_inputs import METHODS, predict_from, to_features
 from online_models.group_regression import GroupRegression
 from tests.driving import Run
 from tests.groups.logs import later, together

@@ -4,7 +4,7 @@ from statistics import linear_regression
 
 import pytest
 
-from online_models.group_fits import INPUTS
+from online_models.group_inputs import INPUTS
 from playpulse.evaluation.groups import report
 from schemas.time import DAY, to_text
 from tests.groups.logs import later, random_log, together
