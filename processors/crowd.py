@@ -14,7 +14,7 @@ T = TypeVar("T")
 
 TURN: Final = 40 * MINUTE
 """A value sleeps once it has gone unused for one to two of these."""
-LEAST_RESTED: Final = 500
+LEAST_RESTED: Final = 50
 
 
 class Crowd(Generic[T]):

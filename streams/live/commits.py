@@ -23,7 +23,8 @@ from streams.live.row_buffer import RowBuffer
 from streams.live.switch import Switch
 
 FLUSH_ROWS = 100_000
-SERIALISING_SECONDS = 0.03
+LEAST_SLICE_SECONDS = 0.005
+SLICE_SECONDS_A_RECORD = 20e-6
 
 
 class Commits:
@@ -51,10 +52,12 @@ class Commits:
         """Encode the finished rows of the records below this offset, while they are at hand."""
         self._encode(self._memory.intake.engine.take_finished_rows, until)
 
-    def serialise(self) -> None:
-        """Do a little of the checkpoint that is under way."""
-        if self._waiting:
-            self._waiting.serialise(SERIALISING_SECONDS)
+    def serialise(self, records: int) -> bool:
+        """Give a checkpoint its share of time after so many records. True if it needs more."""
+        if self._waiting is None:
+            return False
+        self._waiting.serialise(max(LEAST_SLICE_SECONDS, records * SLICE_SECONDS_A_RECORD))
+        return not self._waiting.whole
 
     async def advance(self, appended: int | None = None, save: bool = False) -> None:
         """Call between batches. `appended` is when they began; `save` forces a checkpoint."""
@@ -94,7 +97,6 @@ class Commits:
                 removals |= memory.intake.failures.take_removals(memory.position)
                 changes = chain(engine.stream_changes(), removals.items())
                 self._waiting = Checkpoint(memory.position, changes, stored)
-        self.serialise()
 
     async def finish(self) -> None:
         """Go on until all that was processed is saved."""

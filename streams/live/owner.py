@@ -25,6 +25,7 @@ log = logging.getLogger(__name__)
 
 RELEASE_SECONDS = 12
 IDLE_SECONDS = 0.1
+BREATH_SECONDS = 0.002
 FLOOD, FLOOD_SECONDS = 3, 600
 """This many failures on one line in this time, and more are looked for before each reload."""
 
@@ -134,8 +135,9 @@ class Owner:
     async def _run(self, memory: Memory, commits: Commits) -> None:
         self.inbox.open(memory.position)
         sent, past_failures = memory.mark.sent, memory.intake.failures.end
+        serialising = False
         while not self._released:
-            batches = await self.inbox.take(IDLE_SECONDS)
+            batches = await self.inbox.take(BREATH_SECONDS if serialising else IDLE_SECONDS)
             for batch in batches:
                 for part in batch.cut((sent, past_failures)):
                     self._process(memory, commits, part)
@@ -144,8 +146,11 @@ class Owner:
                     if part.next == past_failures:
                         # Or a further failure in this batch would undo the work once more.
                         await commits.advance(save=True)
-                commits.serialise()
+                # The last batch's alerts go first.
+                if batch is not batches[-1]:
+                    commits.serialise(len(batch.records))
             await commits.advance(batches[0].records[0].timestamp if batches else None)
+            serialising = commits.serialise(len(batches[-1].records) if batches else 0)
             if memory.position > self._furthest:
                 self._furthest, self.progressed = memory.position, time.monotonic()
             if self.inbox.lost:
