@@ -5,6 +5,7 @@ measured. They share one core, and the servers have another.
 """
 
 import asyncio
+import time
 from collections.abc import Sequence
 
 import click
@@ -12,6 +13,7 @@ import click
 from benchmarks.cores import MEASURED, pinned, pinned_servers
 from benchmarks.live import compile_kernels, deployment
 from benchmarks.logs import simulated
+from benchmarks.speedometer import Speedometer
 from benchmarks.targets import markdown, verdict
 from schemas.event_parser import parse_event
 from scripts.deployment import Deployment
@@ -22,8 +24,6 @@ WORKERS = (1, 2, 4)
 SHARDS = 4
 LEVEL = 1.25
 """The cost counts as level up to this many times that of one worker."""
-IMPORTS = "import river.drift"
-"""Part of start-up, though a worker leaves it until its churn model has settled."""
 
 
 def total(live: Deployment, metric: str) -> float:
@@ -54,17 +54,21 @@ def feed(live: Deployment, lines: Sequence[bytes]) -> float:
     return total(live, "process_cpu_seconds_total") - before
 
 
-def cpu_per_event(live: Deployment, workers: int, lines: Sequence[bytes]) -> float:
+def cpu_per_event(
+    live: Deployment, workers: int, lines: Sequence[bytes], speed: Speedometer
+) -> tuple[float, float]:
+    """In seconds, and in parses of a line by a bare `orjson.loads` loop at the time."""
     with pinned(MEASURED):
         for _ in range(workers):
-            live.start_worker(fault=IMPORTS)
+            live.start_worker()
     each = SHARDS // workers
     live.wait_for(lambda: all(w.metric("playpulse_partitions") == each for w in live.workers))
     third = len(lines) // 3
     feed(live, lines[:third])
+    began = time.monotonic()
     cost = feed(live, lines[third:]) / len(lines[third:])
     click.echo(f"{workers} workers: {cost * 1e6:.1f} µs", err=True)
-    return cost
+    return cost, cost * speed.over_the_last(time.monotonic() - began)
 
 
 @click.command(help=__doc__)
@@ -72,16 +76,20 @@ def cpu_per_event(live: Deployment, workers: int, lines: Sequence[bytes]) -> flo
 @click.option("--days", default=45, show_default=True)
 @click.option("--set", "assignments", multiple=True, metavar="KEY=VALUE", help="One setting.")
 def main(players: int, days: int, assignments: tuple[str, ...]) -> None:
-    lines, costs = simulated(players, days).read_bytes().splitlines(), {}
+    log = simulated(players, days)
+    lines, speed, seconds, costs = log.read_bytes().splitlines(), Speedometer(log), {}, {}
     settings = ["kafka.key=player", f"kafka.partitions={SHARDS}", *assignments]
     compile_kernels()
     with pinned_servers() as servers:
         for workers in WORKERS:
             with deployment(*servers, settings) as live:
-                costs[workers] = cpu_per_event(live, workers, lines)
-    rows = [(str(n), f"{cost * 1e6:.1f}", f"{cost / costs[1]:.2f}") for n, cost in costs.items()]
+                seconds[workers], costs[workers] = cpu_per_event(live, workers, lines, speed)
+    rows = [
+        (str(n), f"{seconds[n] * 1e6:.1f}", f"{cost:.1f}", f"{cost / costs[1]:.2f}")
+        for n, cost in costs.items()
+    ]
     title = f"One world of {players:,} simulated players, {len(lines):,} events, {SHARDS} shards"
-    markdown(title, ("Workers", "µs of CPU per event", "Against one worker"), rows)
+    markdown(title, ("Workers", "µs of CPU per event", "In parses", "Against one worker"), rows)
     level = max(costs.values()) <= LEVEL * costs[1]
     click.echo(f"At most {LEVEL} times the cost of one worker: {verdict(level)}")
 

@@ -2,28 +2,26 @@
 
 All take the same simulated log in one run. Replay is timed as the whole command, on both cores,
 into a new embedded store. The worker and each peer have one core, and the servers the other;
-their start-up is left out, and their sessions are checked against a count made here. The loop is
-timed between the others, since a machine's speed drifts.
+their start-up is left out, and their sessions are checked against a count made here. Each is
+compared by its share of the loop's rate at the time.
 """
 
 import os
 import time
 from bisect import bisect_left
 from functools import cache
-from itertools import islice
 from pathlib import Path
-from statistics import median
 
 import click
 import orjson
 
 from benchmarks import live, peers
-from benchmarks.cores import MEASURED, pinned, pinned_servers
+from benchmarks.cores import pinned_servers
 from benchmarks.logs import DAYS, PLAYERS, millis, simulated
+from benchmarks.speedometer import Speedometer
 from benchmarks.targets import markdown, verdict
 from schemas.time import MINUTE
 
-LOOP_LINES = 400_000
 PEERS = {"quix": "quixstreams", "faust": "faust-streaming"}
 NAMES = {
     "loop": "A bare `orjson.loads` loop",
@@ -40,16 +38,9 @@ class Race:
         self._log, self._settings = log, settings
         with log.open("rb") as file:
             self._events = sum(1 for _ in file)
-        self._rates: dict[str, float] = {}
-        self._loops: list[float] = []
-
-    def loop(self) -> None:
-        with pinned(MEASURED), self._log.open("rb") as file:
-            began = time.perf_counter()
-            for line in islice(file, LOOP_LINES):
-                orjson.loads(line)
-            self._loops.append(min(self._events, LOOP_LINES) / (time.perf_counter() - began))
-        click.echo(f"{NAMES['loop']}: {self._loops[-1]:,.0f} a second")
+        self._speedometer = Speedometer(log)
+        self._rates: dict[str, tuple[float, float]] = {}
+        """Each run's, and the loop's meanwhile."""
 
     def replay(self) -> None:
         began, cpu = time.perf_counter(), _cpu_of_children()
@@ -76,17 +67,19 @@ class Race:
                 self._check(name, events, sessions)
 
     def report(self) -> None:
-        rates = {"loop": median(self._loops)} | self._rates
+        shares = {"loop": 1.0} | {name: rate / loop for name, (rate, loop) in self._rates.items()}
         markdown(
-            f"Simulated, {self._events:,} events. The loop's rate is the median of "
-            f"{len(self._loops)}, from {min(self._loops):,.0f} to {max(self._loops):,.0f}.",
-            ["Run", "Events a second", "Share of the loop's rate"],
-            [[NAMES[n], f"{r:,.0f}", f"{r / rates['loop']:.3f}"] for n, r in rates.items()],
+            f"Simulated, {self._events:,} events.",
+            ["Run", "Events a second", "The loop's rate meanwhile", "Share of it"],
+            [
+                [NAMES[name], f"{rate:,.0f}", f"{loop:,.0f}", f"{shares[name]:.4f}"]
+                for name, (rate, loop) in self._rates.items()
+            ],
         )
         rows = []
         for ours, theirs, target in TARGETS:
-            if ours in rates and theirs in rates:
-                ratio = rates[ours] / rates[theirs]
+            if ours in shares and theirs in shares:
+                ratio = shares[ours] / shares[theirs]
                 outcome = [f"{ratio:.3g}", f"{target}", verdict(ratio >= target)]
                 rows.append([NAMES[ours], NAMES[theirs], *outcome])
         if rows:
@@ -94,7 +87,7 @@ class Race:
             markdown(title, ["Run", "Against", "Ratio", "Target", "Result"], rows)
 
     def _note(self, name: str, rate: live.Rate) -> None:
-        self._rates[name] = rate.per_second
+        self._rates[name] = rate.per_second, self._speedometer.over_the_last(rate.seconds)
         click.echo(f"{NAMES[name]}: {rate}")
 
     def _check(self, name: str, events: int, sessions: int) -> None:
@@ -103,7 +96,6 @@ class Race:
                 f"{name} found {sessions:,} sessions in {events:,} events, which hold {expected:,}"
             )
         click.echo(f"  Its {sessions:,} sessions in {events:,} events are right.")
-        self.loop()
 
 
 @cache
@@ -144,17 +136,14 @@ def main(
     race = Race(log or simulated(players, days), settings)
     if "replay" in parts or "worker" in parts:
         live.compile_kernels()
-    race.loop()
     if "replay" in parts:
         race.replay()
-        race.loop()
     if "worker" in parts or rivals:
         with pinned_servers() as servers:
             if "worker" in parts:
                 race.worker(*servers)
             if rivals:
                 race.peers(rivals, peer_seconds, *servers)
-    race.loop()
     race.report()
 
 
