@@ -33,6 +33,7 @@ POISON = "poison"
 def lay(trap: MutableSequence[int]) -> None:
     """In a worker. `trap` is shared with the run: the number of a step, and a signal."""
     committing: ContextVar[list[str]] = ContextVar("committing")
+    tables_left: ContextVar[int] = ContextVar("tables before the middle of an insert")
 
     def reach(step: str) -> None:
         if trap[0] == STEPS.index(step):
@@ -65,22 +66,23 @@ def lay(trap: MutableSequence[int]) -> None:
         if "checkpoint" in held:
             reach("just after a checkpoint commits")
 
-    @_around(Store, "insert")
-    def _(insert, store, rows):
-        tables = [(table, batch) for table, batch in rows.items() if batch]
-        if len(tables) < 2:
-            return insert(store, rows)
+    @_around(Store, "insert_all")
+    def _(insert_all, store, gathered):
         reach("before an insert")
-        # In the order of a whole insert, which ends with its erasures.
-        tables.sort(key=lambda entry: entry[0].__name__ == "Erasure")
-        insert(store, dict(tables[: len(tables) // 2]))
-        reach("halfway through an insert")
-        insert(store, dict(tables[len(tables) // 2 :]))
-        return reach("just after an insert")
+        tables_left.set(len({kind for blocks in gathered for kind in blocks.by_kind}) // 2)
+        insert_all(store, gathered)
+        reach("just after an insert")
 
-    @_around(Engine, "take_changes")
-    def _(take_changes, engine):
-        changes = take_changes(engine)
+    @_around(Store, "insert_block")
+    def _(insert_block, store, table, block):
+        insert_block(store, table, block)
+        tables_left.set(tables_left.get(0) - 1)
+        if tables_left.get() == 0:
+            reach("halfway through an insert")
+
+    @_around(Engine, "stream_changes")
+    def _(stream_changes, engine):
+        changes = stream_changes(engine)
         reach("with state taken but not sent")
         return changes
 
