@@ -13,15 +13,16 @@ pytestmark = pytest.mark.slow
 SLEEPS_ON_ITS_ROWS = """
 import os, signal, sys
 from sinks.store import Store
-insert, slept = Store.insert, []
+insert, slept = Store.insert_all, []
 def sleepy(self, rows):
-    if not slept and "gone" in repr(rows):
+    encoded = [block.encode() for blocks in rows for block in blocks.by_kind.values()]
+    if not slept and b"gone" in b"".join(encoded):
         slept.append(os.kill(os.getpid(), signal.SIGSTOP))
         insert(self, rows)
         print("inserted late", file=sys.stderr, flush=True)
     else:
         insert(self, rows)
-Store.insert = sleepy
+Store.insert_all = sleepy
 """
 
 

@@ -30,13 +30,13 @@ Inbox.put = lossy
 
 CANNOT_SAVE = """
 from processors.engine import Engine
-take_changes = Engine.take_changes
+stream_changes = Engine.stream_changes
 def failing(self):
-    changes = take_changes(self)
+    changes = dict(stream_changes(self))
     if any("unsavable" in name for name in changes):
         raise RuntimeError("no fault of Kafka's")
-    return changes
-Engine.take_changes = failing
+    return iter(changes.items())
+Engine.stream_changes = failing
 """
 
 
