@@ -24,7 +24,8 @@ class Verdict:
     def compare(self, what: str, found: Counter, expected: Counter) -> None:
         for how, difference in (("missing", expected - found), ("too many", found - expected)):
             if difference:
-                example = f"{next(iter(difference))!r:.600}"
+                one = next(iter(difference))
+                example = f"{one!r:.600} (found {found[one]} times, expected {expected[one]})"
                 self.wrongs.append(f"{what}: {difference.total():,} {how}, such as {example}")
 
 

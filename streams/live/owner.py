@@ -92,6 +92,7 @@ class Owner:
 
     async def _hold(self, transactions: Transactions) -> bool:
         """Load and run. False if the engine raised: the next pass then leaves out the cause."""
+        await self._recovery.catch_up(self.partition, transactions)
         memory = await self._recovery.recover(self.partition, self._kept, self._note_loading)
         self._kept = None  # Until it equals the checkpoint again.
         commits = Commits(memory, transactions, self._rows, self._switch, self._kafka)

@@ -1,5 +1,6 @@
 """What a new owner remembers of its partition. It must have fenced the former owner first."""
 
+import asyncio
 import logging
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -12,12 +13,16 @@ from schemas.errors import PlaypulseError
 from schemas.settings import Analysis
 from streams.live.failures import Failures
 from streams.live.intake import Intake
+from streams.live.producer import Transactions, bounded
 from streams.live.reader import Reader, open_reader
+from streams.live.records import Message
 from streams.live.saved_state import Mark, Newer, Pieces, SavedState, Unusable
 from streams.live.topics import Topics
 from streams.live.withheld import Withheld
 
 log = logging.getLogger(__name__)
+
+BARRIER_KEY = b"barrier"
 
 
 @dataclass
@@ -38,6 +43,17 @@ class Recovery:
     topics: Topics
     analysis: Analysis
     accept_loss: bool
+
+    async def catch_up(self, partition: int, transactions: Transactions) -> None:
+        """Commit a record to the state's partition, and wait until a reader is told of it.
+
+        Then no earlier commit is hidden, as one may be by a broker that has only just started.
+        """
+        state = TopicPartition(self.topics.state, partition)
+        end = (await transactions.commit({state: [Message(BARRIER_KEY, None)]}, {}))[state]
+        async with open_reader(self.topics) as reader, bounded():
+            while (await reader.span(state)).stop <= end:
+                await asyncio.sleep(0.01)
 
     async def recover(
         self, partition: int, kept: Memory | None, progress: Callable[[], None]
@@ -135,4 +151,5 @@ async def _load(
 
 
 async def _is_silent(reader: Reader, state: TopicPartition, offsets: range) -> bool:
-    return not any([records async for records in reader.read(state, offsets)])
+    keys = {record.key async for records in reader.read(state, offsets) for record in records}
+    return keys <= {BARRIER_KEY}
