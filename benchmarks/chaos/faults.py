@@ -15,6 +15,7 @@ from scripts.deployment import Deployment
 from scripts.servers import Server
 
 PARTITIONS = 4
+MARKERS_SECONDS = 2
 ANY_MOMENT = "at a random moment"
 
 
@@ -150,7 +151,16 @@ class Chaos:
             self._start()
 
     def _restart_the_broker(self) -> None:
+        """With transactions open, but none half decided: Kafka itself can lose those.
+
+        docs/guarantees.md describes that fault.
+        """
+        for worker in self.workers:
+            worker.process.send_signal(SIGSTOP)
+        time.sleep(MARKERS_SECONDS)
         self.kafka.kill()
+        for worker in self.workers:
+            worker.process.send_signal(SIGCONT)
         self.kafka.start()
         self._wait_for_checkpoints()
 

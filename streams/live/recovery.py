@@ -47,7 +47,8 @@ class Recovery:
     async def catch_up(self, partition: int, transactions: Transactions) -> None:
         """Commit a record to the state's partition, and wait until a reader is told of it.
 
-        Then no earlier commit is hidden, as one may be by a broker that has only just started.
+        A broker that restarts can leave a transaction without its marker. This supplies one, which
+        would otherwise come after the load, and show records that the load had missed.
         """
         state = TopicPartition(self.topics.state, partition)
         end = (await transactions.commit({state: [Message(BARRIER_KEY, None)]}, {}))[state]
