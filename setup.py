@@ -1,4 +1,4 @@
-"""Compiles the engine with mypyc. The same source runs uncompiled, at about half the speed."""
+"""Compiles the engine with mypyc. The same source runs uncompiled, more slowly."""
 
 import os
 import shutil

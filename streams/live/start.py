@@ -50,7 +50,7 @@ def run_worker(settings: Settings, *, replace: bool, accept_loss: bool) -> None:
     from streams.live.worker import Worker
 
     if engine.__file__.endswith(".py"):
-        log.warning("The engine was installed without a C compiler, and runs at half its speed")
+        log.warning("The engine was installed without a C compiler, and so runs more slowly")
     # Later, this would hold up every partition.
     warm_up(settings.analysis())
     # What was imported lasts, and a collection that went through it would be a long pause.
