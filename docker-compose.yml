@@ -1,4 +1,4 @@
-# One machine's playpulse: `docker compose up --detach --scale worker=2`. See docs/deploy.md.
+# One machine's playpulse: `docker compose up --detach --scale worker=2`. See docs/running/deploy.md.
 # Ports are on loopback only: nothing here speaks TLS, and Kafka and Prometheus ask for no password.
 name: playpulse
 
@@ -69,7 +69,7 @@ services:
     logging: *logging
     environment:
       CLICKHOUSE_USER: playpulse
-      CLICKHOUSE_PASSWORD: &password ${CLICKHOUSE_PASSWORD:?put it in .env as docs/deploy.md shows}
+      CLICKHOUSE_PASSWORD: &password ${CLICKHOUSE_PASSWORD:?put it in .env as docs/running/deploy.md shows}
     ports:
       - 127.0.0.1:9000:9000
       - 127.0.0.1:8123:8123
@@ -109,7 +109,7 @@ services:
     environment:
       <<: *settings
       PLAYPULSE_WEB_PORT: 8060
-      PLAYPULSE_COLLECTOR_API_KEYS: ${COLLECTOR_KEYS:?put it in .env as docs/deploy.md shows}
+      PLAYPULSE_COLLECTOR_API_KEYS: ${COLLECTOR_KEYS:?put it in .env as docs/running/deploy.md shows}
     ports:
       - 127.0.0.1:8060:8060
     healthcheck:
@@ -122,7 +122,7 @@ services:
     environment:
       <<: *settings
       PLAYPULSE_WEB_PORT: 8050
-      PLAYPULSE_WEB_PASSWORD: &login ${DASHBOARD_PASSWORD:?put it in .env as docs/deploy.md shows}
+      PLAYPULSE_WEB_PASSWORD: &login ${DASHBOARD_PASSWORD:?put it in .env as docs/running/deploy.md shows}
       PLAYPULSE_WEB_TOKENS: ${DASHBOARD_TOKENS:-}
     ports:
       - 127.0.0.1:8050:8050

@@ -1,4 +1,4 @@
-"""A feature and two models of your own. docs/your-own-model.md explains them."""
+"""A feature and two models of your own. docs/guides/your-own-model.md explains them."""
 
 from river import forest, linear_model, preprocessing
 

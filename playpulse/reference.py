@@ -33,7 +33,7 @@ _TYPE_NAMES: dict[type[inspect.Type], str] = {
 EVENTS = f"""# Events
 
 An event is one JSON object: a Kafka record's value, or a line of a file. Only `ts` and `player`
-are required, and unknown fields are ignored. [Mappings](../mappings.md) turn other shapes into
+are required, and unknown fields are ignored. [Mappings](../data/mappings.md) turn other shapes into
 this one. [event.schema.json](event.schema.json) and [alert.schema.json](alert.schema.json) are
 the JSON Schemas of events and of alerts.
 
@@ -58,7 +58,8 @@ SETTINGS = """# Settings
 A later source overrides an earlier one: the defaults, a TOML file (`--config`, or
 `PLAYPULSE_CONFIG`), the environment, `--set KEY=VALUE`, and last `--store` and `--broker`. A
 setting's variable is its name in capitals: `churn.horizon_days` is `PLAYPULSE_CHURN_HORIZON_DAYS`.
-`PLAYPULSE_<SETTING>_FILE` names a file that holds the value, for [secrets](../security.md#secrets).
+`PLAYPULSE_<SETTING>_FILE` names a file that holds the value, for
+[secrets](../running/security.md#secrets).
 An unknown or ill-typed setting is refused by name, with exit status 2.
 
 ```toml

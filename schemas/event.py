@@ -133,7 +133,7 @@ class Event(Row):
     late: Annotated[bool, doc("Activity from well before the player's newest session")] = False
     adjusted: Annotated[
         Literal["cut", "start_dropped", "misreading", "reset"] | None,
-        doc("How else it was [reinterpreted](../time.md#reinterpreted-events)"),
+        doc("How else it was [reinterpreted](../methods/time.md#reinterpreted-events)"),
     ] = None
     revenue: Annotated[
         float | None, doc("A purchase's amount in the reporting currency, if it has a rate")

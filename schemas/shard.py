@@ -18,7 +18,9 @@ NO_GROUPS = (
     'Group analysis is off: with kafka.key = "player", a group\'s members are in different shards.'
 )
 
-ShardNumber = Annotated[int, doc("The partition, in a [split world](../splitting.md); else 0")]
+ShardNumber = Annotated[
+    int, doc("The partition, in a [split world](../running/splitting.md); else 0")
+]
 
 
 class Shard(msgspec.Struct, frozen=True):

@@ -1,4 +1,4 @@
-"""`python -m benchmarks.chaos --faults N --seed S`. docs/guarantees.md has the method."""
+"""`python -m benchmarks.chaos --faults N --seed S`. docs/running/guarantees.md has the method."""
 
 import argparse
 import sys

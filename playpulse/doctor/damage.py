@@ -21,7 +21,7 @@ REPLAY_AGAIN = (
 )
 REBUILD_LIVE = (
     "Let the workers catch up, and check again. If it stays, rebuild the store as "
-    "docs/doctor.md describes"
+    "docs/running/doctor.md describes"
 )
 
 _SHARD = f"intDiv(version, {STEPS})"

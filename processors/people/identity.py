@@ -1,4 +1,4 @@
-"""Who plays each character. docs/people.md has the rules."""
+"""Who plays each character. docs/methods/people.md has the rules."""
 
 from __future__ import annotations
 

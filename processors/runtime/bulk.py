@@ -1,4 +1,4 @@
-"""A clock follows the times of the bulk of the devices. docs/time.md has the rules."""
+"""A clock follows the times of the bulk of the devices. docs/methods/time.md has the rules."""
 
 from dataclasses import dataclass, field
 from typing import Any, Final

@@ -65,7 +65,7 @@ class MoneySettings(Section, frozen=True):
         dict[str, dict[date, Positive]],
         doc("The same for each currency from each date on, in UTC. They come before `rates`"),
     ] = {}
-    rates_table: Annotated[str, doc("A [file](../money.md#rates-by-date) of such rates")] = ""
+    rates_table: Annotated[str, doc("A [file](../data/money.md#rates-by-date) of such rates")] = ""
     rates_per: Annotated[
         str, doc("If that file gives the units that one of some currency buys: that currency")
     ] = ""

@@ -38,7 +38,8 @@ class KafkaSettings(KafkaAccess, frozen=True):
     )
     partitions: Annotated[Copies, doc("Partitions of each topic, when it is created")] = 4
     key: Annotated[
-        Key, doc("What decides an event's partition. `player` [splits](../splitting.md) each world")
+        Key,
+        doc("What picks an event's partition. `player` [splits](../running/splitting.md) a world"),
     ] = "server"
     replication: Annotated[
         Copies | None,

@@ -8,7 +8,8 @@ from schemas.settings.section import Section
 
 class RegistrySettings(Section, frozen=True):
     url: Annotated[
-        str, doc("The [schema registry](../logs.md#avro-and-protobuf); separate several by commas")
+        str,
+        doc("The [schema registry](../data/logs.md#avro-and-protobuf); separate several by commas"),
     ] = ""
     username: Annotated[str, doc("The user or API key, for HTTP basic authentication")] = ""
     password: Annotated[str, doc("Its password or secret")] = ""

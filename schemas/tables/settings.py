@@ -13,4 +13,4 @@ class SettingsRow(Row):
     server: Annotated[Word, doc("The world")]
     settings: Annotated[str, doc("The settings, as JSON")]
     version: int
-    shards: Annotated[int, doc("Into how many the world is [split](../splitting.md)")] = 1
+    shards: Annotated[int, doc("Into how many the world is [split](../running/splitting.md)")] = 1

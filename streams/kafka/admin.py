@@ -60,7 +60,7 @@ async def open_admin(settings: Settings) -> AsyncIterator[AIOKafkaAdminClient]:
     except errors.TopicAuthorizationFailedError as error:
         raise PlaypulseError(
             f"Kafka at {settings.broker} denies this user a topic ({error}): "
-            f"it needs the ACLs on {settings.kafka.prefix}.* that docs/security.md lists"
+            f"it needs the ACLs on {settings.kafka.prefix}.* that docs/running/security.md lists"
         ) from None
     except errors.KafkaError as error:
         raise PlaypulseError(f"Kafka at {settings.broker} refused: {error}") from None

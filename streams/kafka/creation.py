@@ -47,7 +47,7 @@ async def create_topic(
         raise PlaypulseError(
             f"cannot create the topic {name} (partitions: {partitions}, copies: {copies}, {asked})"
             f": {reason or errors.for_code(code).message}. Change the kafka.* settings, or create "
-            "it yourself as docs/live.md describes"
+            "it yourself as docs/running/live.md describes"
         )
     if not code and (refused := [key for key in wished if key not in kept]):
         log.warning("Kafka refused %s for %s, so its defaults apply", " and ".join(refused), name)

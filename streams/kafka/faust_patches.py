@@ -1,7 +1,7 @@
 """All that leans on the internals of Faust and of its consumer. Both are pinned for its sake.
 
 Faust keeps the agent, the assignment and the life cycle. Its path for one record at a time, its
-offsets and its tables are left out: docs/live.md says why.
+offsets and its tables are left out: docs/running/live.md says why.
 """
 
 import asyncio

@@ -41,5 +41,5 @@ def judge_releases(levels: dict[int, int | None]) -> Finding:
         f"the brokers with the ids {nodes} run Kafka {release or 'newer than 4.4'}. When a broker "
         "fails, 4.3.x and 4.4.0 can commit half of a transaction, which repeats alerts or spoils a "
         "checkpoint, and no later release is known to be mended",
-        "Use Kafka 4.2: see docs/guarantees.md",
+        "Use Kafka 4.2: see docs/running/guarantees.md",
     )

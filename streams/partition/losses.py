@@ -48,7 +48,7 @@ def recreated(topics: Topics, task: Task) -> PlaypulseError:
 
 def unusable(topics: Topics, task: Task, why: Unusable) -> PlaypulseError:
     where = f"the checkpoint in {task.state.topic}, partition {task.state.partition},"
-    afresh = f"{topics.start_afresh}. That empties the store: docs/operations.md says how "
+    afresh = f"{topics.start_afresh}. That empties the store: docs/running/operations.md says how "
     afresh += "to keep its history"
     if isinstance(why, Newer):
         return PlaypulseError(
@@ -58,6 +58,7 @@ def unusable(topics: Topics, task: Task, why: Unusable) -> PlaypulseError:
     if topics.facts[task.state.topic].copies > 1:
         afresh = (
             "If a broker was ever down for over a day, only its copy may be wrong: first try "
-            f"what docs/guarantees.md says under 'A broker that was down for long'. {afresh}"
+            "what docs/running/guarantees.md says under 'A broker that was down for long'. "
+            f"{afresh}"
         )
     return PlaypulseError(f"{where} cannot be used: {why}. {afresh}")

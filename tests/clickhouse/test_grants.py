@@ -1,4 +1,4 @@
-"""The grants that docs/security.md lists are enough, and none is spare."""
+"""The grants that docs/running/security.md lists are enough, and none is spare."""
 
 import json
 import re
@@ -19,7 +19,7 @@ from tests.clickhouse.setups import configured, user
 from tests.driving import Run
 from tests.live.conftest import QUICK
 
-SECTION = (ROOT / "docs/security.md").read_text().split("### Grants")[1].split("###")[0]
+SECTION = (ROOT / "docs/running/security.md").read_text().split("### Grants")[1].split("###")[0]
 READ, WRITE, REPLACE, RETENTION, UPGRADE, CREATE = (
     tuple(cell.split(", ")) for cell in re.findall(r"\| `([A-Z, ]+)` \|", SECTION)
 )

@@ -12,7 +12,7 @@ SETTINGS = ["churn.min_examples=1", "churn.horizon_days=2", "rules.high_churn_ri
 RAID = {"group": "raid", "task": "dragon", "outcome": "success", "duration": 60}
 BUYS = {"type": "purchase", "amount": 5}
 
-# Each with its hour, and whose it is by the rules in docs/people.md.
+# Each with its hour, and whose it is by the rules in docs/methods/people.md.
 A_DAY = [
     (0, "ann", {"player": "ann-phone"}),
     (1, "ann", {"player": "ann-pc", "account": "ann-account", "guest_id": "ann-phone"}),

@@ -1,4 +1,4 @@
-"""The definitions of docs/groups.md, worked out from a whole sorted log, pair by pair."""
+"""The definitions of docs/methods/groups.md, worked out from a whole sorted log, pair by pair."""
 
 from collections import Counter, defaultdict
 from itertools import combinations

@@ -145,5 +145,5 @@ def test_the_docs_and_the_alerting_rules_name_the_declared_metrics():
     def named_in(path):
         return set(re.findall(r"\bplaypulse_\w+", (ROOT / path).read_text()))
 
-    assert named_in("docs/operations.md") == declared
+    assert named_in("docs/running/operations.md") == declared
     assert set() < named_in("deploy/prometheus/rules.yml") <= declared

@@ -1,4 +1,4 @@
-"""Who is one person, by the rules of docs/people.md."""
+"""Who is one person, by the rules of docs/methods/people.md."""
 
 import pytest
 

@@ -287,7 +287,7 @@ def test_settings_that_change_without_a_new_log(tmp_path):
 
 @pytest.mark.slow
 def test_the_guides_example(tmp_path):
-    guide, folder = (ROOT / "docs" / "your-own-model.md").read_text(), ROOT / "examples"
+    guide, folder = (ROOT / "docs/guides/your-own-model.md").read_text(), ROOT / "examples"
     code, settings = (
         re.search(rf"(?s)```{kind}\n(.*?)```", guide)[1] for kind in ("python", "toml")
     )

@@ -66,7 +66,7 @@ def guarded_kafka(certificates):
 
 
 def grant(broker, prefix):
-    """Give `game` the rights that docs/security.md lists, and no more."""
+    """Give `game` the rights that docs/running/security.md lists, and no more."""
     rights = [(TOPIC, f"{prefix}.", right) for right in (READ, WRITE, CREATE, DESCRIBE_CONFIGS)]
     rights += [(GROUP, prefix, READ), (TRANSACTIONAL_ID, f"{prefix}.", WRITE)]
 
