@@ -10,6 +10,7 @@ from mypy_extensions import mypyc_attr
 from processors.runtime.bulk import Bulk
 from processors.runtime.census import Census, mark_of
 from schemas.event import Event
+from schemas.event_header import EventHeader
 from schemas.time import DAY, MINUTE
 
 
@@ -24,7 +25,7 @@ class LogClock:
         self.now, self.bulk, self.devices = 0, Bulk(), Census()
 
 
-def time_mark(clock: LogClock, event: Event) -> int:
+def time_mark(clock: LogClock, event: Event | EventHeader) -> int:
     """The moment of the mark that goes before this event, or 0. `clock` follows the log.
 
     >>> clock = LogClock(now=DAY)

@@ -10,6 +10,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from schemas.event import Event
+from schemas.event_header import EventHeader
 from schemas.table import Row
 from schemas.wall_clock import now_millis
 
@@ -78,13 +79,13 @@ class ErasureList:
     def __bool__(self) -> bool:
         return bool(self._keys)
 
-    def covers(self, event: Event) -> bool:
+    def covers(self, event: Event | EventHeader) -> bool:
         """Whether the event is an erased person's, from before they were erased."""
         return event.type != "erase" and self.owns(
             event.player, event.account, event.server, event.ts
         )
 
-    def mentions(self, event: Event) -> list[str]:
+    def mentions(self, event: Event | EventHeader) -> list[str]:
         """The fields of somebody else's event that name an erased person."""
         found = []
         if self.owns(event.partner, None, event.server, event.ts):

@@ -44,6 +44,13 @@ _ORDERS: Final[dict[type, Kind]] = {
 }
 
 
+def check_room_for(server: str, servers: int, settings: Analysis) -> None:
+    """Raises Rejected, unless a new server may join as many as these."""
+    if servers >= (limit := settings.events.max_servers):
+        detail = f"{server!r:.80} is past the {limit:,} of events.max_servers"
+        raise Rejected("too many servers", detail)
+
+
 class PlayStage(Stage):
     """Each method that takes `received` applies one logged record, appended at that time."""
 
@@ -201,9 +208,7 @@ class PlayStage(Stage):
             messages[first:] = caused
 
     def _found_world(self, server: str) -> World:
-        if len(self.worlds) >= (limit := self.settings.events.max_servers):
-            detail = f"{server!r:.80} is past the {limit:,} of events.max_servers"
-            raise Rejected("too many servers", detail)
+        check_room_for(server, len(self.worlds), self.settings)
         return self._open_world(server, State())
 
     def _open_world(self, server: str, state: State) -> World:

@@ -38,19 +38,26 @@ class NotLoaded(Exception):
         self.server, self.since, self.version = server, since, version
 
 
-class _Page(NamedTuple):
+class Page(NamedTuple):
     since: int
     until: int
     version: int
     digests: frozenset[int]
 
 
+def read_page(store: Store, server: str, since: int, last: int) -> Page:
+    params = {"server": server, "since": since, "rows": PAGE_ROWS}
+    rows = store.query(_PAGE, params | {"first": last - last % STEPS, "last": last}).rows
+    until = rows[-1][0] if len(rows) >= PAGE_ROWS else _END_OF_TIME
+    return Page(since, until, last, frozenset(int(row[1]) for row in rows))
+
+
 class StoredIds:
     """Reads on from the time that is asked for, since a repeated export goes on in order."""
 
     def __init__(self) -> None:
-        self._pages: dict[str, list[_Page]] = {}
-        self._loaded: list[tuple[str, _Page]] = []
+        self._pages: dict[str, list[Page]] = {}
+        self._loaded: list[tuple[str, Page]] = []
 
     def holds(self, event: Event, needed: int, newest: int) -> bool:
         """As `IsStored` asks. May raise NotLoaded."""
@@ -60,12 +67,9 @@ class StoredIds:
         raise NotLoaded(event.server, event.ts, newest)
 
     def load(self, store: Store, wanted: NotLoaded) -> None:
-        server, since, last = wanted.server, wanted.since, wanted.version
-        params = {"server": server, "since": since, "rows": PAGE_ROWS}
-        rows = store.query(_PAGE, params | {"first": last - last % STEPS, "last": last}).rows
-        until = rows[-1][0] if len(rows) >= PAGE_ROWS else _END_OF_TIME
-        page = _Page(since, until, last, frozenset(int(row[1]) for row in rows))
+        self.keep(wanted.server, read_page(store, wanted.server, wanted.since, wanted.version))
 
+    def keep(self, server: str, page: Page) -> None:
         held = sum(len(each.digests) for _, each in self._loaded) + len(page.digests)
         while self._loaded and (held > DIGESTS_KEPT or len(self._loaded) >= PAGES_KEPT):
             name, oldest = self._loaded.pop(0)
