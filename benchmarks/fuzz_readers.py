@@ -5,6 +5,7 @@
 
 An input is a mapping, a line of `====`, and a log; with no such line it is all log. A finding is
 any exception but PlaypulseError, or an input that takes over ten seconds or 2 GB.
+A finding belongs in tests/logs/test_odd_inputs.py.
 """
 
 import gzip
