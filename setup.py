@@ -6,7 +6,6 @@ import sysconfig
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from mypyc.build import mypycify
 from setuptools import Extension, setup
 from setuptools.command.build_ext import build_ext
 
@@ -39,6 +38,9 @@ def can_compile() -> bool:
 
 
 def extensions() -> list[Extension]:
+    # An uncompiled install needs no mypy.
+    from mypyc.build import mypycify
+
     sources = sorted(str(path) for pattern in COMPILED for path in Path().glob(pattern))
     built = mypycify(
         [*TYPING, *sources], opt_level="2", debug_level="0", multi_file=True, group_name="playpulse"
