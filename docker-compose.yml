@@ -1,4 +1,4 @@
-# One machine's playpulse: `docker compose up --detach --scale worker=2`. See docs/running/deploy.md.
+# One machine's playpulse: `docker compose up --detach`. See docs/running/deploy.md.
 # Ports are on loopback only: nothing here speaks TLS, and Kafka and Prometheus ask for no password.
 name: playpulse
 
@@ -88,8 +88,8 @@ services:
 
   worker:
     <<: *playpulse
-    command: [worker]
-    # A worker takes at most 20 s to checkpoint and leave.
+    command: [worker, --processes, "${WORKER_PROCESSES:-2}"]
+    # A worker takes at most 22 s to checkpoint and leave.
     stop_grace_period: 25s
     environment:
       <<: *settings

@@ -46,6 +46,7 @@ WEBHOOK_REQUESTS = _counter(
 PENDING_DELIVERIES = _gauge("pending_deliveries", "Alerts taken up and not ended", "endpoint")
 DELIVERY_SECONDS = _seconds("delivery_seconds", "From an alert's publication to its delivery")
 
+PROCESS_UP = _gauge("process_up", "1 if this one of a worker's processes answered", "process")
 PARTITIONS = _gauge("partitions", "Partitions that this worker has loaded and runs")
 PEOPLE_STAGE = _gauge("people_stage", "1 while this worker has loaded and runs the people stage")
 SUMMARIES = _counter("summaries_total", "Summaries and marks that the people stage has taken")

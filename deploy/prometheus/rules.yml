@@ -32,6 +32,11 @@ groups:
         expr: playpulse_stalled_seconds > 60
         annotations:
           summary: "{{ $labels.instance }} has made no progress for a minute; its /healthz says where"
+      - alert: ProcessDoesNotAnswer
+        expr: playpulse_process_up == 0
+        for: 2m
+        annotations:
+          summary: Process {{ $labels.process }} of {{ $labels.instance }} does not answer
       - alert: KafkaFails
         expr: sum(increase(playpulse_kafka_failures_total[10m])) > 10
         annotations:

@@ -25,6 +25,7 @@ from schemas.settings.sabaf import SabafSettings
 from schemas.settings.section import Section, check_table
 from schemas.settings.segments import AnomalySettings, ClusterSettings
 from schemas.settings.web import WebSettings
+from schemas.settings.worker import WorkerSettings
 
 
 class Analysis(Section, frozen=True):
@@ -80,6 +81,7 @@ class Settings(Analysis, frozen=True):
         "127.0.0.1:9092"
     )
     replay: ReplaySettings = ReplaySettings()
+    worker: WorkerSettings = WorkerSettings()
     clusters: ClusterSettings = ClusterSettings()
     kafka: KafkaSettings = KafkaSettings()
     source: KafkaAccess = KafkaAccess()

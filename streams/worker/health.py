@@ -5,12 +5,13 @@ import logging
 import socket
 import threading
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from http import HTTPStatus
 from typing import Any, Protocol
 from wsgiref.simple_server import WSGIRequestHandler
 
-from prometheus_client import make_wsgi_app
+from prometheus_client import CollectorRegistry, make_wsgi_app
 from prometheus_client.exposition import ThreadingWSGIServer
 
 from schemas import metrics
@@ -21,6 +22,11 @@ from streams.forced_exit import exit_after
 log = logging.getLogger(__name__)
 
 DEFAULT_PORTS = range(9464, 9496)
+
+Announce = Callable[[str, int], None]
+"""Is told the host and the port, once they are listened on."""
+Verdict = tuple[bool, str]
+"""Whether all is well, and the words for it."""
 
 
 class Vitals(Protocol):
@@ -37,37 +43,60 @@ class Vitals(Protocol):
 
 
 @contextmanager
-def watching(vitals: Vitals, web: WebSettings, stall_seconds: float) -> Iterator[None]:
-    """Serve /metrics, /healthz and /readyz, and end the process if it stalls."""
-    serve_metrics = make_wsgi_app(metrics.REGISTRY)
+def watching(
+    vitals: Vitals, web: WebSettings, stall_seconds: float, listening: Announce
+) -> Iterator[None]:
+    """Serve the routes of this process, and end it if it stalls."""
+
+    def check(path: str) -> Verdict:
+        seconds, what = vitals.stall()
+        if seconds > stall_seconds / 2:
+            return False, f"no progress for {seconds:.0f} s in {what}"
+        if trouble := vitals.trouble():
+            return path == "/healthz", trouble
+        if path == "/readyz" and not vitals.ready():
+            return False, "joining the group, or loading partitions"
+        return True, "ok"
+
+    with serving(web, metrics.REGISTRY, check, listening):
+        threading.Thread(target=_watch, args=[vitals, stall_seconds], daemon=True).start()
+        yield
+
+
+@contextmanager
+def serving(
+    web: WebSettings,
+    registry: CollectorRegistry,
+    check: Callable[[str], Verdict],
+    listening: Announce,
+) -> Iterator[None]:
+    """Serve /metrics from the registry, and /healthz and /readyz from `check`."""
+    serve_metrics = make_wsgi_app(registry)
 
     def route(request: dict[str, Any], respond: Any) -> Iterable[bytes]:
         path = request["PATH_INFO"]
         if path == "/metrics":
             return list(serve_metrics(request, respond))
-        seconds, what = vitals.stall()
-        if path not in ("/healthz", "/readyz"):
-            status, text = "404 Not Found", "a worker serves /metrics, /healthz and /readyz"
-        elif seconds > stall_seconds / 2:
-            status, text = "503 Service Unavailable", f"no progress for {seconds:.0f} s in {what}"
-        elif trouble := vitals.trouble():
-            status, text = "200 OK" if path == "/healthz" else "503 Service Unavailable", trouble
-        elif path == "/readyz" and not vitals.ready():
-            status, text = "503 Service Unavailable", "joining the group, or loading partitions"
+        if path in ("/healthz", "/readyz"):
+            well, text = check(path)
+            status = HTTPStatus.OK if well else HTTPStatus.SERVICE_UNAVAILABLE
         else:
-            status, text = "200 OK", "ok"
-        respond(status, [("Content-Type", "text/plain")])
+            status, text = HTTPStatus.NOT_FOUND, "a worker serves /metrics, /healthz and /readyz"
+        respond(f"{status.value} {status.phrase}", [("Content-Type", "text/plain")])
         return [f"{text}\n".encode()]
 
     with _listen(web) as server:
         server.set_app(route)
-        log.info("Metrics and health are at http://%s:%d/metrics", web.host, server.server_port)
+        listening(web.host, server.server_port)
         threading.Thread(target=server.serve_forever, args=[0.1], daemon=True).start()
-        threading.Thread(target=_watch, args=[vitals, stall_seconds], daemon=True).start()
         try:
             yield
         finally:
             server.shutdown()
+
+
+def announce(host: str, port: int) -> None:
+    log.info("Metrics and health are at http://%s:%d/metrics", host, port)
 
 
 def give_up(reason: str, seconds: float = 0) -> None:

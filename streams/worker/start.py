@@ -4,9 +4,9 @@ import asyncio
 import gc
 import logging
 import os
-import time
+from functools import partial
 
-from aiokafka.errors import GroupCoordinatorNotAvailableError
+from msgspec import structs
 
 from schemas.errors import SettingsError
 from schemas.rule_edits import decode_rule
@@ -17,17 +17,20 @@ from sinks.location import is_server
 from sinks.retention import apply_retention
 from sinks.rule_versions import newest_versions
 from sinks.store import Store, open_store
-from sinks.webhooks.target import find_targets
-from streams.kafka import faust_patches
+from sinks.webhooks.target import Target, find_targets
 from streams.kafka.diagnosis import broker_findings
 from streams.kafka.topics import SPLIT, Topics, open_topics
-
-REPEAT_SECONDS = 30
+from streams.worker.health import Announce, announce
+from streams.worker.logs import log_to_stderr
+from streams.worker.supervisor import OWN_ADDRESS, Guard, supervise
 
 log = logging.getLogger(__name__)
 
 
-def run_worker(settings: Settings, *, replace: bool, accept_loss: bool) -> None:
+def run_worker(
+    settings: Settings, processes: int, guard: Guard, *, replace: bool, accept_loss: bool
+) -> None:
+    """The checks, the migrations and `replace` happen once, however many processes follow."""
     if not is_server(settings.store):
         raise SettingsError(
             "a worker needs a ClickHouse server, since only one process can open an embedded "
@@ -39,7 +42,7 @@ def run_worker(settings: Settings, *, replace: bool, accept_loss: bool) -> None:
             "since ticks are the only progress of a quiet partition"
         )
     targets = find_targets(settings, os.environ, lambda: _edited_rules(settings))
-    _log_to_stderr()
+    log_to_stderr()
     topics = asyncio.run(open_topics(settings))
     _check_rules(settings, topics)
     store = open_store(settings.store)
@@ -51,7 +54,37 @@ def run_worker(settings: Settings, *, replace: bool, accept_loss: bool) -> None:
     for finding in broker_findings(settings):
         if finding.level != "ok":
             log.warning("%s. %s", finding.detail, finding.remedy)
+    if processes == 1:
+        _work(settings, topics, store, targets, accept_loss, announce)
+        return
+    if (idle := processes - topics.partitions - 1) > 0:
+        log.warning(
+            "%d of the %d processes will be idle: there are only %d partitions and a people stage",
+            *(idle, processes, topics.partitions),
+        )
+    work = partial(_work_in_new_process, settings, targets, accept_loss)
+    supervise(work, processes, settings.web, guard)
 
+
+def _work_in_new_process(
+    settings: Settings, targets: list[Target], accept_loss: bool, listening: Announce
+) -> None:
+    from streams.plugins.load import load_plugins
+
+    load_plugins(settings)
+    settings = structs.replace(settings, web=OWN_ADDRESS)
+    topics = asyncio.run(open_topics(settings))
+    _work(settings, topics, open_store(settings.store), targets, accept_loss, listening)
+
+
+def _work(
+    settings: Settings,
+    topics: Topics,
+    store: Store,
+    targets: list[Target],
+    accept_loss: bool,
+    listening: Announce,
+) -> None:
     # The models take seconds to import, which a refusal need not wait for.
     from online_models.warm_up import warm_up
     from processors.play import stage
@@ -59,7 +92,7 @@ def run_worker(settings: Settings, *, replace: bool, accept_loss: bool) -> None:
     from streams.worker.worker import Worker
 
     if stage.__file__.endswith(".py"):
-        log.warning("The engine was installed without a C compiler, and so runs more slowly")
+        log.warning("The engine is not compiled, so it is slower: install it with a C compiler")
     # Later, this would hold up every partition.
     warm_up(settings.analysis())
     # What was imported lasts, and a collection that went through it would be a long pause.
@@ -67,7 +100,7 @@ def run_worker(settings: Settings, *, replace: bool, accept_loss: bool) -> None:
     # Until now, each fault of Kafka's was raised.
     logging.getLogger("aiokafka").setLevel(logging.ERROR)
     asyncio.run(enrol_all(topics, targets))
-    asyncio.run(Worker(settings, topics, store, targets, accept_loss).run())
+    asyncio.run(Worker(settings, topics, store, targets, accept_loss).run(listening))
 
 
 def _claim(store: Store, topics: Topics, replace: bool) -> None:
@@ -110,32 +143,3 @@ def _announce_split(topics: Topics) -> None:
         log.warning(NO_GROUPS)
     elif topics.key == "player":
         log.warning('kafka.key = "player" splits nothing: %s has one partition', topics.events)
-
-
-def _log_to_stderr() -> None:
-    handler = logging.StreamHandler()
-    handler.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(message)s"))
-    handler.addFilter(_Seldom())
-    logging.basicConfig(level=logging.ERROR, handlers=[handler])
-    logging.getLogger("streams").setLevel(logging.INFO)
-    # Faust's services log each step of their life cycle under the module of their class.
-    logging.getLogger(faust_patches.__name__).setLevel(logging.WARNING)
-
-
-class _Seldom(logging.Filter):
-    """While a broker is down, aiokafka logs the same few lines a hundred times a second."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self._quiet_until: dict[tuple[str, int], float] = {}
-
-    def filter(self, record: logging.LogRecord) -> bool:
-        if not record.name.startswith("aiokafka"):
-            return True
-        if any(isinstance(arg, GroupCoordinatorNotAvailableError) for arg in record.args or ()):
-            return False  # A new broker's normal answer, until it has made its offsets topic.
-        place, now = (record.pathname, record.lineno), time.monotonic()
-        if now < self._quiet_until.get(place, now):
-            return False
-        self._quiet_until[place] = now + REPEAT_SECONDS
-        return True

@@ -33,7 +33,7 @@ from streams.partition.state import PartitionState
 from streams.partition.task import Task
 from streams.upgrade.live import Upgrader
 from streams.worker.background_loop import BackgroundLoop
-from streams.worker.health import give_up, watching
+from streams.worker.health import Announce, give_up, watching
 from streams.worker.ticks import append_ticks
 from streams.worker.trainer import keep_trained
 
@@ -74,14 +74,14 @@ class Worker:
         )
         metrics.STALLED.set_function(lambda: self._slowest(0)[0])
 
-    async def run(self) -> None:
+    async def run(self, listening: Announce) -> None:
         """Work until SIGTERM or SIGINT, then checkpoint. A failure is raised after that too."""
         loop = asyncio.get_running_loop()
         loop.set_exception_handler(ignore_kafka_faults)
         for signal_number in (signal.SIGTERM, signal.SIGINT):
             loop.add_signal_handler(signal_number, self._stop.set)
         app = self._app()
-        with watching(self, self._settings.web, self._settings.kafka.stall_seconds):
+        with watching(self, self._settings.web, self._settings.kafka.stall_seconds, listening):
             seconds = self._settings.kafka.tick_seconds
             ticks = append_ticks(self._topics, seconds, self._running, self._wants_ticks)
             training = keep_trained(self._topics, self._settings, self._people)

@@ -85,6 +85,21 @@ tests:
 
   - interval: 30s
     input_series:
+      - series: playpulse_process_up{instance="w1", process="1"}
+        values: 0x2 1x20
+      - series: playpulse_process_up{instance="w1", process="2"}
+        values: 1x9 0x13
+    alert_rule_test:
+      - {alertname: ProcessDoesNotAnswer, eval_time: 6m}
+      - alertname: ProcessDoesNotAnswer
+        eval_time: 8m
+        exp_alerts:
+          - exp_labels: {instance: "w1", process: "2"}
+            exp_annotations:
+              summary: Process 2 of w1 does not answer
+
+  - interval: 30s
+    input_series:
       - series: playpulse_kafka_failures_total
         values: 0x5 4x40 6+2x20
     alert_rule_test:

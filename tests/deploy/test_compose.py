@@ -9,6 +9,7 @@ from playpulse.cli import main
 from schemas.settings.load import load_settings
 from scripts.deployment import ROOT
 from scripts.servers import KAFKA_VERSION
+from streams.worker.supervisor import KILL_SECONDS
 from tests.clickhouse.setups import LOGS, STRICT, administer, configured
 from tests.deploy.files import DEPLOY, dashboard, read_yaml
 
@@ -16,13 +17,17 @@ SERVICES = read_yaml("docker-compose.yml")["services"]
 OURS = [name for name, service in SERVICES.items() if "build" in service]
 
 
+def interpolated(value):
+    """With the variables that must be given, and with the defaults of the others."""
+    return re.sub(
+        r"\$\{\w+:(.)(.*?)\}", lambda found: "k" * 16 if found[1] == "?" else found[2], str(value)
+    )
+
+
 def settings_of(service):
-    """With the variables that must be given, and without the others."""
-    environment = {
-        name: re.sub(r"\$\{\w+:(.).*?\}", lambda found: "k" * 16 * (found[1] == "?"), str(value))
-        for name, value in SERVICES[service]["environment"].items()
-    }
-    return load_settings(DEPLOY / "playpulse.toml", environment)
+    environment = SERVICES[service]["environment"]
+    values = {name: interpolated(value) for name, value in environment.items()}
+    return load_settings(DEPLOY / "playpulse.toml", values)
 
 
 def test_ports_are_published_on_loopback_only():
@@ -53,12 +58,16 @@ def test_mounted_files_exist():
 @pytest.mark.parametrize("name", OURS)
 def test_a_service_has_a_valid_command_and_settings(name):
     service, settings = SERVICES[name], settings_of(name)
-    command, *arguments = service["command"]
+    command, *arguments = map(interpolated, service["command"])
     main.get_command(click.Context(main), command).make_context(command, arguments)
     assert f"://{settings.broker}" in SERVICES["kafka"]["environment"]["KAFKA_ADVERTISED_LISTENERS"]
     if settings.web.port:
         assert f":{settings.web.port}/healthz" in service["healthcheck"]["test"][-1]
     assert all(port.endswith(f":{settings.web.port}") for port in service.get("ports", []))
+
+
+def test_a_worker_has_time_to_stop_its_processes():
+    assert int(SERVICES["worker"]["stop_grace_period"].removesuffix("s")) > KILL_SECONDS
 
 
 def test_kafka_is_the_tested_release_and_prometheus_finds_the_workers():

@@ -64,12 +64,13 @@ def test_prometheus_answers_every_panel_from_a_worker(kafka, clickhouse_url, tmp
         Deployment(kafka, clickhouse_url, tmp_path, STREAK + QUICK) as live,
     ):
         live.settings += endpoint("game", url=receiver.url("game"), secret=SECRET)
-        server = prometheus_for(live.start_worker(), tmp_path)
+        server = prometheus_for(live.start_worker("--processes", 2), tmp_path)
         request.addfinalizer(server.kill)
         server.start()
-        live.wait_for(lambda: values("sum(playpulse_partitions)") == [2])
+        live.wait_for(lambda: values("playpulse_partitions") == [1, 1])
+        assert values(queries[0]) == values("count(process_cpu_seconds_total)") == [2]
         fire(live, ["ann", "bob"])
         live.wait_for(lambda: values("sum(playpulse_deliveries_total)") == [2])
-        assert values('playpulse_records_total{outcome="accepted"}') == [4]
+        assert sorted(values('playpulse_records_total{outcome="accepted"}')) == [0, 4]
         live.wait_for(lambda: values("rate(playpulse_rows_total[5m]) > 0"))
         assert [query for query in queries if not values(query)] == []
