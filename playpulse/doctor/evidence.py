@@ -154,7 +154,7 @@ def proofs_for(store: Store) -> tuple[Proof, ...]:
     current = has_people(store)
     risks = Tally("player_risks" if current else "players", _ANY, "1", _UNSCORED)
     found = [Proof(risks, Tally("churn_scores", _ANY, "0"))]
-    if "0023_predictions" in store.notes().get("migrations", ""):
+    if current:
         found.append(_each_row("predictions", "prediction_outcomes", "name, player, at"))
     for claimed, held in PROOFS:
         if current and claimed.table in ("events", "sessions"):
