@@ -3,7 +3,7 @@
 import sys
 import time
 from collections.abc import Iterator
-from itertools import count
+from itertools import chain, count, islice
 
 import msgspec
 
@@ -24,6 +24,8 @@ from streams.replay.rule_edits import follow_edits
 from streams.replay.summary import Summary
 
 SHOW_SECONDS = 3.0
+FIRST_EVENTS = 1_000
+"""The first page shows these, and does not wait for a whole batch."""
 
 
 class Playing:
@@ -47,8 +49,10 @@ class Playing:
             def gather(rows: Rows) -> None:
                 inserts.gather(self._delivered(rows))
 
-            logs = [SpooledLog("simulator")]
-            for rows in feed(engine, self._records(now), logs, now, Summary(), finished=gather):
+            logs, records = [SpooledLog("simulator")], self._records(now)
+            parts = (islice(records, FIRST_EVENTS), records)
+            batches = (feed(engine, part, logs, now, Summary(), finished=gather) for part in parts)
+            for rows in chain.from_iterable(batches):
                 inserts.add(self._delivered(rows))
                 if time.monotonic() >= show_at:
                     inserts.flush()
