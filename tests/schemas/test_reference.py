@@ -20,14 +20,36 @@ def test_the_published_pages_are_current():
     assert stale == [], "run `make docs`"
 
 
+def prose(page):
+    return re.sub(r"(?ms)^```.*?^```", "", page.read_text("utf-8"))
+
+
+def anchors(page):
+    """Those that GitHub gives to its headings."""
+    headings = re.findall(r"(?m)^#+ (.*)", prose(page))
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def broken_links(page):
+    for link in re.findall(r"\]\((?!http)([^)]+)\)", prose(page)):
+        path, _, anchor = link.partition("#")
+        target = page.parent / path if path else page
+        if not target.exists() or (anchor and anchor not in anchors(target)):
+            yield link
+
+
 def test_links_between_pages_lead_somewhere():
-    broken = [
-        (page.name, link)
-        for page in [ROOT / "README.md", *(ROOT / "docs").rglob("*.md")]
-        for link in re.findall(r"\]\((?!http|#)([^)#]+)", page.read_text("utf-8"))
-        if not (page.parent / link).exists()
-    ]
-    assert broken == []
+    pages = [*ROOT.glob("*.md"), *(ROOT / "docs").rglob("*.md")]
+    assert [(page.name, link) for page in pages for link in broken_links(page)] == []
+
+
+def test_a_link_to_a_missing_page_or_heading_is_noticed(tmp_path):
+    (tmp_path / "other.md").write_text("## 2. The `key=value` form\n```sh\n# A comment\n```\n")
+    good = ["other.md", "other.md#2-the-keyvalue-form", "#top"]
+    bad = ["gone.md", "other.md#top", "other.md#a-comment", "#bottom"]
+    page = tmp_path / "page.md"
+    page.write_text("# Top\n" + " ".join(f"[a]({link})" for link in good + bad))
+    assert list(broken_links(page)) == bad
 
 
 def test_the_event_schema_takes_a_games_events():
