@@ -10,12 +10,11 @@ install: .venv/.installed
 
 # The lock lists every dependency, so pip need not resolve any. Bytecode is left for `install`.
 PIP := $(BIN)/pip install --quiet --no-deps --no-compile
-SETUPTOOLS := $(shell grep -o 'setuptools==[0-9.]*' pyproject.toml)
 
 .venv/.required: requirements.lock
 	@echo "Installing the dependencies into .venv"
 	$(PYTHON) -m venv .venv
-	$(PIP) --requirement requirements.lock $(SETUPTOOLS)
+	$(PIP) --requirement requirements.lock
 	touch $@
 
 # A compiled module hides its source, and has the types of the modules that it uses built in.
@@ -26,6 +25,7 @@ CLEAR := rm -f .venv/.installed .venv/.runnable *.so && find streams sinks proce
 # Without a compiler the build needs only setuptools, and so no environment of its own.
 define INSTALL_SOURCE
 @$(CLEAR)
+$(PIP) $(shell grep -o 'setuptools==[0-9.]*' pyproject.toml)
 CC=none $(PIP) --no-build-isolation --editable .
 @touch .venv/.runnable
 endef

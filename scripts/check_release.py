@@ -1,19 +1,21 @@
 """Installs the last commit as a wheel, and from its git URL, and tries each outside the checkout.
 
-Each gets a new environment, in which it must be compiled, run the demo and replay a log. The wheel
-is left in dist/.
+Each gets a new environment, in which it must be compiled, give its version, run the demo and replay
+a log. The wheel is left in dist/.
 """
 
 import json
 import subprocess
 import sys
 import tempfile
+import tomllib
 import urllib.request
 import venv
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 SOURCE = f"git+{ROOT.as_uri()}"
+VERSION = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["version"]
 PAGES = ("/", "/static/styles/theme.css", "/static/vendor/echarts/echarts.esm.min.js")
 
 
@@ -54,11 +56,16 @@ def try_installing(requirement: object) -> None:
         where = "from processors import engine; print(engine.__file__)"
         engine = run(programs / "python", "-c", where, within=folder).strip()
         require(engine.endswith(".so") and "site-packages" in engine, "the engine is compiled")
+        named = run(programs / "playpulse", "--version", within=folder).split()[-1]
+        require(named == VERSION, f"it is version {VERSION}")
         try_demo(programs / "playpulse", folder)
         try_replay(programs / "playpulse", folder)
 
 
 def main() -> None:
+    changelog = (ROOT / "CHANGELOG.md").read_text(encoding="utf-8")
+    newest = next(line for line in changelog.splitlines() if line.startswith("## "))
+    require(newest == f"## {VERSION}", f"the changelog begins with {VERSION}")
     build = ("-m", "pip", "wheel", "--quiet", "--no-deps", "--wheel-dir=dist", SOURCE)
     run(sys.executable, *build, within=ROOT)
     try_installing(max((ROOT / "dist").glob("*.whl"), key=lambda wheel: wheel.stat().st_mtime))
