@@ -6,8 +6,8 @@ one core, and the servers another.
 """
 
 import asyncio
+import os
 import re
-import subprocess
 import sys
 import tempfile
 import time
@@ -20,8 +20,9 @@ from typing import NamedTuple
 
 import orjson
 
-from benchmarks.cores import MEASURED, OTHER, pinned, pinned_servers
+from benchmarks.cores import MEASURED, pinned, pinned_servers
 from benchmarks.logs import simulated
+from benchmarks.releases import CHECKOUT, Release
 from scripts.deployment import Deployment
 from streams.event_queue import publish
 from streams.kafka.producer import new_producer
@@ -37,7 +38,7 @@ class Rate(NamedTuple):
     events: int
     seconds: float
     cpu_seconds: float
-    """The measured process's own, over all its threads."""
+    """The measured program's own, over all its threads and processes."""
 
     @property
     def per_second(self) -> float:
@@ -50,26 +51,30 @@ class Rate(NamedTuple):
         )
 
 
-def replay(log: Path, settings: Sequence[str]) -> None:
-    """The whole command, on both cores, into a new embedded store."""
-    with tempfile.TemporaryDirectory() as store, pinned(MEASURED, OTHER):
-        command = [sys.executable, "-m", "playpulse", "replay", str(log), "--store", store]
-        command += [f"--set={setting}" for setting in settings]
-        if (done := subprocess.run(command, capture_output=True, text=True)).returncode:
-            raise RuntimeError(done.stderr)
+def replay(release: Release, log: Path, settings: Sequence[str] = ()) -> Rate:
+    """The whole command, on all cores, into a new embedded store."""
+    assignments = [f"--set={setting}" for setting in settings]
+    with tempfile.TemporaryDirectory() as store:
+        began, cpu = time.perf_counter(), sum(os.times()[2:4])
+        summary = release.run("replay", log.resolve(), "--store", store, "--json", *assignments)
+        seconds = time.perf_counter() - began
+    return Rate(orjson.loads(summary)["accepted"], seconds, sum(os.times()[2:4]) - cpu)
 
 
-def compile_kernels() -> None:
+def compile_kernels(*releases: Release) -> None:
     """Numba compiles each kernel once and keeps it, which is no part of any rate."""
-    replay(simulated(200, 14), ["churn.horizon_days=2"])
+    for release in releases or [CHECKOUT]:
+        replay(release, simulated(200, 14), ["churn.horizon_days=2"])
 
 
 @contextmanager
-def deployment(broker: str, clickhouse: str, settings: Sequence[str]) -> Iterator[Deployment]:
+def deployment(
+    broker: str, clickhouse: str, settings: Sequence[str], base: Sequence[str] = SHORT_RUN
+) -> Iterator[Deployment]:
     store = f"clickhouse://{clickhouse}/benchmark_{uuid.uuid4().hex[:12]}"
     with (
         tempfile.TemporaryDirectory() as folder,
-        Deployment(broker, store, Path(folder), [*SHORT_RUN, *settings]) as live,
+        Deployment(broker, store, Path(folder), [*base, *settings]) as live,
     ):
         yield live
 

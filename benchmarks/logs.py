@@ -15,16 +15,18 @@ CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "playpu
 PLAYERS, DAYS = 3_000, 45
 
 
-def simulated(players: int, days: int) -> Path:
-    """One world of the default scenario. Delete the cache after a change to the simulator."""
-    log = CACHE / f"{players}-players-{days}-days.jsonl"
+def simulated(players: int, days: int, servers: int = 1) -> Path:
+    """The default scenario. Delete the cache's logs after a change to the simulator."""
+    several = f"-{servers}-servers" if servers > 1 else ""
+    log = CACHE / f"{players}-players-{days}-days{several}.jsonl"
     if not log.exists():
         click.echo(f"Simulating {log}", err=True)
         CACHE.mkdir(parents=True, exist_ok=True)
         unfinished = log.with_suffix(f".{os.getpid()}")
         try:
             with unfinished.open("wb") as file:
-                file.writelines(Game(Scenario(players, days), keep_truth=False).lines())
+                scenario = Scenario(players, days, servers=servers)
+                file.writelines(Game(scenario, keep_truth=False).lines())
             unfinished.rename(log)
         finally:
             unfinished.unlink(missing_ok=True)

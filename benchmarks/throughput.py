@@ -1,15 +1,14 @@
-"""Events a second with every model on, beside a bare `orjson.loads` loop and two peers.
+"""Events a second with every analysis on: replay beside release 0.1.0, and a worker beside peers.
 
-All take the same simulated log in one run. Replay is timed as the whole command, on both cores,
-into a new embedded store. The worker and each peer have one core, and the servers the other;
-their start-up is left out, and their sessions are checked against a count made here. Each is
-compared by its share of the loop's rate at the time.
+Replay is timed as the whole command, on all cores, into a new embedded store. It takes a log of one
+server, and one with as many players on several. The worker runs both stages, and the peers keep
+only sessions. Each of those has one core, and the servers another. Their start-up is left out, and
+their sessions are checked against a count made here. The contenders take turns.
 """
 
-import os
-import time
 from bisect import bisect_left
-from functools import cache
+from collections.abc import Callable, Sequence
+from functools import cache, partial
 from pathlib import Path
 
 import click
@@ -18,84 +17,81 @@ import orjson
 from benchmarks import live, peers
 from benchmarks.cores import pinned_servers
 from benchmarks.logs import DAYS, PLAYERS, millis, simulated
-from benchmarks.speedometer import Speedometer
-from benchmarks.targets import markdown, verdict
+from benchmarks.releases import alone_option, contenders
+from benchmarks.targets import Target, in_turns, runs_option, show_medians
 from schemas.time import MINUTE
+from scripts.deployment import Deployment
 
-PEERS = {"quix": "quixstreams", "faust": "faust-streaming"}
-NAMES = {
-    "loop": "A bare `orjson.loads` loop",
-    "replay": "Replay",
-    "worker": "One worker",
-    "quix": f"Quix Streams {peers.version(PEERS['quix'])}, only sessions",
-    "faust": f"Stock Faust {peers.version(PEERS['faust'])}, only sessions",
+RATE, CPU = "Events a second", "CPU for each event, µs"
+SERVERS = 4
+REPLAY_TARGETS = [Target(RATE, least=1.5)]
+WORKER_TARGETS = [Target(RATE, least=1), Target(RATE, against=2)]
+PEERS = {
+    f"Quix Streams {peers.version('quixstreams')}": "quix",
+    f"Stock Faust {peers.version('faust-streaming')}": "faust",
 }
-TARGETS = [("replay", "loop", 0.1), ("worker", "quix", 2), ("worker", "faust", 15)]
 
 
-class Race:
-    def __init__(self, log: Path, settings: tuple[str, ...]) -> None:
-        self._log, self._settings = log, settings
-        with log.open("rb") as file:
-            self._events = sum(1 for _ in file)
-        self._speedometer = Speedometer(log)
-        self._rates: dict[str, tuple[float, float]] = {}
-        """Each run's, and the loop's meanwhile."""
+def race(
+    title: str, runners: dict[str, Callable[[], live.Rate]], runs: int, targets: list[Target]
+) -> None:
+    figures = {name: {RATE: [], CPU: []} for name in runners}
+    for name in in_turns(list(runners), runs):
+        click.echo(f"{name}: {(rate := runners[name]())}")
+        figures[name][RATE].append(rate.per_second)
+        figures[name][CPU].append(rate.cpu_seconds / rate.events * 1e6)
+    show_medians(title, figures, targets)
 
-    def replay(self) -> None:
-        began, cpu = time.perf_counter(), _cpu_of_children()
-        live.replay(self._log, self._settings)
-        seconds = time.perf_counter() - began
-        self._note("replay", live.Rate(self._events, seconds, _cpu_of_children() - cpu))
 
-    def worker(self, broker: str, clickhouse: str) -> None:
-        with live.deployment(broker, clickhouse, self._settings) as deployed:
-            live.send_world(deployed, self._log)
-            rate = live.drain(deployed)
-            self._note("worker", rate)
-            deployed.workers[0].stop()
-            self._check(
-                "worker", self._events, deployed.query("SELECT count() FROM sessions")[0][0]
-            )
+def race_replays(players: int, days: int, runs: int, alone: bool, settings: Sequence[str]) -> None:
+    ours, *others = releases = contenders(alone)
+    live.compile_kernels(*releases)
+    for servers, where in {1: "one server", SERVERS: f"{SERVERS} servers"}.items():
+        log = simulated(players, days, servers)
+        runners = {ours.name: partial(live.replay, ours, log, settings)}
+        runners |= {other.name: partial(live.replay, other, log) for other in others}
+        title = f"Replay of {events_in(log):,} simulated events on {where}."
+        race(title, runners, runs, REPLAY_TARGETS)
 
-    def peers(self, names: list[str], seconds: float, broker: str, clickhouse: str) -> None:
-        with live.deployment(broker, clickhouse, ["kafka.partitions=1"]) as deployed:
-            peers.send_by_player(deployed, self._log)
-            for name in names:
-                rate, events, sessions = peers.run_peer(name, deployed, seconds)
-                self._note(name, rate)
-                self._check(name, events, sessions)
 
-    def report(self) -> None:
-        shares = {"loop": 1.0} | {name: rate / loop for name, (rate, loop) in self._rates.items()}
-        markdown(
-            f"Simulated, {self._events:,} events.",
-            ["Run", "Events a second", "The loop's rate meanwhile", "Share of it"],
-            [
-                [NAMES[name], f"{rate:,.0f}", f"{loop:,.0f}", f"{shares[name]:.4f}"]
-                for name, (rate, loop) in self._rates.items()
-            ],
+def race_worker(log: Path, runs: int, alone: bool, settings: Sequence[str], seconds: float) -> None:
+    (ours,) = contenders(alone=True)
+    live.compile_kernels()
+    with pinned_servers() as servers, live.deployment(*servers, ["kafka.partitions=1"]) as theirs:
+        runners = {ours.name: partial(run_worker, servers, log, settings)}
+        if not alone:
+            peers.send_by_player(theirs, log)
+            runners |= {name: partial(run_peer, name, theirs, log, seconds) for name in PEERS}
+        race(f"One worker, on {events_in(log):,} simulated events.", runners, runs, WORKER_TARGETS)
+
+
+def run_worker(servers: tuple[str, str], log: Path, settings: Sequence[str]) -> live.Rate:
+    with live.deployment(*servers, settings) as deployed:
+        live.send_world(deployed, log)
+        rate = live.drain(deployed)
+        deployed.workers[0].stop()
+        sessions = deployed.query("SELECT count() FROM sessions")[0][0]
+    check("The worker", log, events_in(log), sessions)
+    return rate
+
+
+def run_peer(name: str, deployed: Deployment, log: Path, seconds: float) -> live.Rate:
+    rate, events, sessions = peers.run_peer(PEERS[name], deployed, seconds)
+    check(name, log, events, sessions)
+    return rate
+
+
+def check(name: str, log: Path, events: int, sessions: int) -> None:
+    if sessions != (expected := bisect_left(session_starts(log), events)):
+        raise click.ClickException(
+            f"{name} found {sessions:,} sessions in {events:,} events, which hold {expected:,}"
         )
-        rows = []
-        for ours, theirs, target in TARGETS:
-            if ours in shares and theirs in shares:
-                ratio = shares[ours] / shares[theirs]
-                outcome = [f"{ratio:.3g}", f"{target}", verdict(ratio >= target)]
-                rows.append([NAMES[ours], NAMES[theirs], *outcome])
-        if rows:
-            title = f"With {', '.join(self._settings) or 'every model on'}."
-            markdown(title, ["Run", "Against", "Ratio", "Target", "Result"], rows)
 
-    def _note(self, name: str, rate: live.Rate) -> None:
-        self._rates[name] = rate.per_second, self._speedometer.over_the_last(rate.seconds)
-        click.echo(f"{NAMES[name]}: {rate}")
 
-    def _check(self, name: str, events: int, sessions: int) -> None:
-        if sessions != (expected := bisect_left(session_starts(self._log), events)):
-            raise click.ClickException(
-                f"{name} found {sessions:,} sessions in {events:,} events, which hold {expected:,}"
-            )
-        click.echo(f"  Its {sessions:,} sessions in {events:,} events are right.")
+@cache
+def events_in(log: Path) -> int:
+    with log.open("rb") as file:
+        return sum(1 for _ in file)
 
 
 @cache
@@ -112,39 +108,29 @@ def session_starts(log: Path) -> list[int]:
     return starts
 
 
-def _cpu_of_children() -> float:
-    return sum(os.times()[2:4])
-
-
 @click.command(help=__doc__)
-@click.option("--only", "parts", multiple=True, type=click.Choice(["replay", "worker", *PEERS]))
-@click.option("--players", default=PLAYERS, show_default=True)
+@click.option("--only", type=click.Choice(["replay", "worker"]))
+@click.option("--players", default=PLAYERS, show_default=True, help="In the worker's log.")
+@click.option("--replay-players", default=PLAYERS // 3, show_default=True)
 @click.option("--days", default=DAYS, show_default=True)
-@click.option("--log", type=click.Path(exists=True, path_type=Path), help="One simulated world.")
-@click.option("--peer-seconds", default=25.0, show_default=True, help="How long a peer is timed.")
-@click.option("--set", "settings", multiple=True, metavar="KEY=VALUE")
+@click.option("--peer-seconds", default=20.0, show_default=True, help="How long a peer is timed.")
+@click.option("--set", "settings", multiple=True, metavar="KEY=VALUE", help="For this checkout.")
+@runs_option
+@alone_option
 def main(
-    parts: tuple[str, ...],
+    only: str | None,
     players: int,
+    replay_players: int,
     days: int,
-    log: Path | None,
     peer_seconds: float,
     settings: tuple[str, ...],
+    runs: int,
+    alone: bool,
 ) -> None:
-    parts = parts or ("replay", "worker", *PEERS)
-    rivals = [name for name in PEERS if name in parts]
-    race = Race(log or simulated(players, days), settings)
-    if "replay" in parts or "worker" in parts:
-        live.compile_kernels()
-    if "replay" in parts:
-        race.replay()
-    if "worker" in parts or rivals:
-        with pinned_servers() as servers:
-            if "worker" in parts:
-                race.worker(*servers)
-            if rivals:
-                race.peers(rivals, peer_seconds, *servers)
-    race.report()
+    if only != "worker":
+        race_replays(replay_players, days, runs, alone, settings)
+    if only != "replay":
+        race_worker(simulated(players, days), runs, alone, settings, peer_seconds)
 
 
 if __name__ == "__main__":

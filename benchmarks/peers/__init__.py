@@ -7,8 +7,8 @@ has one partition, as one world has, so what a peer got through is the start of 
 `uv pip compile --python-version 3.11 --no-header --no-annotate`.
 """
 
+import shutil
 import subprocess
-import sys
 import tempfile
 from hashlib import sha256
 from pathlib import Path
@@ -19,6 +19,7 @@ import orjson
 from benchmarks.cores import MEASURED, pinned
 from benchmarks.live import Rate, fill
 from benchmarks.logs import CACHE
+from benchmarks.releases import install, python_in
 from scripts.deployment import PATIENCE_SECONDS, Deployment
 from streams.kafka.records import Message
 
@@ -33,13 +34,13 @@ def version(package: str) -> str:
 def environment() -> Path:
     """The peers' Python. Beside playpulse's own dependencies, they would resolve to old ones."""
     folder = CACHE / f"peers-{sha256(LOCK.read_bytes()).hexdigest()[:12]}"
-    python, installed = folder / "bin" / "python", folder / "installed"
-    if not installed.exists():
+    if not (installed := folder / ".venv" / "installed").exists():
         click.echo(f"Installing the peers into {folder}", err=True)
-        subprocess.run([sys.executable, "-m", "venv", "--clear", folder], check=True)
-        subprocess.run([python, "-m", "pip", "install", "--quiet", "-r", LOCK], check=True)
+        shutil.rmtree(folder, ignore_errors=True)
+        folder.mkdir(parents=True)
+        install(folder, "--requirement", LOCK)
         installed.touch()
-    return python
+    return python_in(folder)
 
 
 def send_by_player(live: Deployment, log: Path) -> None:

@@ -8,12 +8,10 @@ import asyncio
 
 import faust
 import uvloop
-from tally import BROKER, TOPIC, Tally
+from tally import BROKER, GROUP, TOPIC, Tally
 
 asyncio.set_event_loop(loop := uvloop.new_event_loop())
-app = faust.App(
-    "faust-sessions", broker=f"kafka://{BROKER}", topic_partitions=1, web_enabled=False, loop=loop
-)
+app = faust.App(GROUP, broker=f"kafka://{BROKER}", topic_partitions=1, web_enabled=False, loop=loop)
 sessions = app.Table("sessions")
 tally = Tally()
 

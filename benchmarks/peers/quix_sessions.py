@@ -5,7 +5,7 @@ at-least-once processing, which is less than a worker promises.
 """
 
 from quixstreams import Application, State
-from tally import BROKER, TOPIC, Tally
+from tally import BROKER, GROUP, TOPIC, Tally
 
 tally = Tally()
 
@@ -16,6 +16,6 @@ def keep_session(event: dict, state: State) -> None:
     tally.count()
 
 
-app = Application(BROKER, consumer_group="quix-sessions", auto_offset_reset="earliest")
+app = Application(BROKER, consumer_group=GROUP, auto_offset_reset="earliest")
 app.dataframe(app.topic(TOPIC, value_deserializer="json")).update(keep_session, stateful=True)
 app.run()

@@ -4,11 +4,14 @@ import json
 import os
 import sys
 import time
+import uuid
 from datetime import datetime
 from pathlib import Path
 
 BROKER, TOPIC = sys.argv[1:3]
 RECORDS, SECONDS = int(sys.argv[3]), float(sys.argv[4])
+GROUP = f"sessions-{uuid.uuid4().hex[:12]}"
+"""Each run begins the topic anew, with a changelog of its own."""
 IDLE_MS = 30 * 60 * 1000
 WARM_UP_EVENTS = 5_000
 
