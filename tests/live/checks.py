@@ -1,6 +1,7 @@
 """What the live tests do to Kafka, and what they expect to find afterwards."""
 
 import asyncio
+import re
 import time
 from itertools import zip_longest
 
@@ -106,7 +107,8 @@ def refusal(live, *command, status=1):
     done = live.run(*command)
     assert done.returncode == status, done.stderr
     assert "Traceback" not in done.stderr
-    (message,) = [line for line in done.stderr.splitlines() if " INFO " not in line]
+    usual = re.compile(" INFO | The engine is not compiled")
+    (message,) = [line for line in done.stderr.splitlines() if not usual.search(line)]
     return message
 
 
