@@ -3,7 +3,8 @@
 The log is one day of a crowded world. For the cost, an engine takes all of it; then a share of
 its players each repeat their last event, and the changes are taken. For the pause, a real worker
 gets it at half its top rate, and a probe within notes every wait between two batches and every
-garbage collection, whatever the cause.
+garbage collection, whatever the cause. The people stage runs in the same worker, so its work and
+its checkpoints count as pauses.
 """
 
 import time
@@ -17,7 +18,7 @@ import orjson
 from benchmarks.engine_work import Host, fresh_process
 from benchmarks.logs import simulated
 from benchmarks.paced import at_half_the_top_rate
-from benchmarks.targets import markdown, verdict
+from benchmarks.targets import Target, markdown, runs_option, show_medians, verdict
 from schemas.event_parser import parse_event
 
 SHARES = (0, 0.001, 0.01, 0.1, 1)
@@ -25,6 +26,7 @@ REPEATS = 3
 PROPORTION = 0.05
 """The most that a checkpoint of 1% of the players may cost, beside one of them all."""
 TARGET_MS = 250
+LONGEST = "The longest pause, ms"
 
 
 def show_costs(log: Path) -> None:
@@ -71,17 +73,19 @@ def show_costs(log: Path) -> None:
 
 
 def show_pause(
-    log: Path, top_rate: float | None, seconds: float, settings: tuple[str, ...]
+    log: Path, top_rate: float | None, seconds: float, settings: tuple[str, ...], runs: int
 ) -> None:
-    seen = at_half_the_top_rate(log, top_rate, seconds, settings)
-    pauses = sorted((pause * 1000 for pause in seen.pauses), reverse=True)
-    result = verdict(pauses[0] <= TARGET_MS) if seen.checkpoints else "none: no checkpoint was made"
-    longest = ", ".join(f"{pause:,.0f}" for pause in pauses[:5])
-    markdown(
-        f"Simulated: {seen}.",
-        ["Longest pauses", "Target", "Result"],
-        [[f"{longest} ms", f"{TARGET_MS} ms", result]],
-    )
+    longest = []
+    for _ in range(runs):
+        seen = at_half_the_top_rate(log, top_rate, seconds, settings)
+        if not seen.checkpoints:
+            raise click.ClickException("no checkpoint was made: give more --players or --seconds")
+        pauses = sorted((pause * 1000 for pause in seen.pauses), reverse=True)
+        click.echo(f"{seen}. The longest pauses, in ms: {[round(each) for each in pauses[:5]]}")
+        longest.append(pauses[0])
+        top_rate = 2 * seen.per_second
+    target = Target(LONGEST, most=TARGET_MS, against=None)
+    show_medians("Simulated.", {"One worker, with both stages": {LONGEST: longest}}, [target])
 
 
 @click.command(help=__doc__)
@@ -90,19 +94,21 @@ def show_pause(
 @click.option("--top-rate", type=float, help="The worker's events a second; else it is measured.")
 @click.option("--seconds", default=45.0, show_default=True, help="Or until the log ends.")
 @click.option("--set", "settings", multiple=True, metavar="KEY=VALUE", help="For the worker.")
+@runs_option
 def main(
     only: str | None,
     players: int,
     top_rate: float | None,
     seconds: float,
     settings: tuple[str, ...],
+    runs: int,
 ) -> None:
     log = simulated(players, 1)
     if only != "pause":
         with fresh_process() as process:
             process.submit(show_costs, log).result()
     if only != "cost":
-        show_pause(log, top_rate, seconds, settings)
+        show_pause(log, top_rate, seconds, settings, runs)
 
 
 if __name__ == "__main__":

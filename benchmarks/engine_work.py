@@ -47,7 +47,8 @@ class Host:
         for block in blocks.by_kind.values():
             block.encode()
 
-    def save(self) -> None:
+    def save(self) -> bool:
+        """Whether anything had changed."""
         self.flush()
         changes = self.engine.take_changes()
         list(self.pieces.cut(changes))
@@ -57,6 +58,7 @@ class Host:
                     self.saved.pop(key, None)
                 else:
                     self.saved[key] = value
+        return bool(changes)
 
 
 def fresh_process() -> ProcessPoolExecutor:

@@ -44,11 +44,12 @@ def show_sorting() -> None:
 @click.option("--players", default=PLAYERS, show_default=True, help="Of the simulated game.")
 @click.option("--copied", default=1_000_000, show_default=True, help="Players in all its copies.")
 @click.option("--laps", default=26, show_default=True, type=click.IntRange(2), help="Of 4 weeks.")
-def main(only: str | None, players: int, copied: int, laps: int) -> None:
+@click.option("--runs", default=1, show_default=True, help="Of the million players.")
+def main(only: str | None, players: int, copied: int, laps: int, runs: int) -> None:
     if only != "sorting":
         compile_kernels()
     if only in (None, "players"):
-        show_million(players, copied)
+        show_million(players, copied, runs)
     if only in (None, "long-run"):
         with fresh_process() as process:
             process.submit(show_long_run, laps).result()

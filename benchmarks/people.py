@@ -7,7 +7,6 @@ copied under new ids, and all the copies play that day. The memory is the growth
 that restore and that day.
 """
 
-import re
 import time
 from collections.abc import Iterable
 from importlib import import_module
@@ -18,12 +17,12 @@ import click
 import msgspec
 import orjson
 
+from benchmarks.copies import MARK, copied, numbers, origins_in
 from benchmarks.engine_work import fresh_process, resident
 from benchmarks.logs import PLAYERS, by_day, simulated
 from benchmarks.million import GAME_DAYS, typical_day
 from benchmarks.targets import markdown, verdict
 from online_models.warm_up import warm_up
-from processors.people.person import person_id
 from processors.people.stage import PeopleStage
 from processors.play.stage import PlayStage
 from processors.runtime.stage import FRESH_FOR
@@ -34,8 +33,6 @@ from sinks.blocks import Blocks
 
 TARGET_RATE, TARGET_BYTES = 10_000, 1_536
 FLUSH_EVERY, SAVE_EVERY = 10_000, 100_000
-MARK = "~wxyz"
-"""Ends every id, and is replaced by the number of the copy."""
 
 _decode = msgspec.msgpack.Decoder(Envelope).decode
 
@@ -87,31 +84,6 @@ def loop_rate(log: Path) -> float:
     return len(lines) / (time.process_time() - began)
 
 
-def copied(stage: PeopleStage, numbers: list[str]) -> dict[str, bytes]:
-    """Its checkpoint with each person once for each number. A person's id follows from theirs."""
-    named_after = {
-        each.id: (each.account, "", "") if each.account else (None, first.server, first.player)
-        for each in stage.game.people.values()
-        for first in each.members[:1]
-    }
-    saved, records, hashes = stage.take_changes(), {}, re.compile(rb"[0-9a-f]{20}")
-    personal = {n: v for n, v in saved.items() if MARK in n or hashes.search(n.encode())}
-    for number in numbers:
-        new = {
-            old.encode(): person_id(
-                *(part and part.replace(MARK, number) for part in parts)
-            ).encode()
-            for old, parts in named_after.items()
-        }
-
-        def renamed(text: bytes, new: dict[bytes, bytes] = new, number: str = number) -> bytes:
-            text = hashes.sub(lambda found: new.get(found[0], found[0]), text)
-            return text.replace(MARK.encode(), number.encode())
-
-        records |= {renamed(n.encode()).decode(): renamed(v) for n, v in personal.items()}
-    return records | {name: value for name, value in saved.items() if name not in personal}
-
-
 def measure(log: Path, days: list[list[bytes]], wanted: int) -> list[list[str]]:
     def row(name: str, stage: PeopleStage, summaries: Iterable[bytes]) -> list[str]:
         loop, rate = loop_rate(log), host(stage, summaries)
@@ -126,9 +98,9 @@ def measure(log: Path, days: list[list[bytes]], wanted: int) -> list[list[str]]:
     rows = [[*row(f"Days 1 to {len(days) - 1}", PeopleStage(Analysis()), history), "", ""]]
     for packed in history:
         small.process(_decode(packed).summary)
-    numbers = [f"~{copy:04}" for copy in range(-(-wanted // len(small.game.people)))]
-    marks, before = [number.encode() for number in numbers], resident()
-    stage = PeopleStage.restore(copied(small, numbers))
+    copies = -(-wanted // len(small.game.people))
+    marks, before = [number.encode() for number in numbers(copies)], resident()
+    stage = PeopleStage.restore(copied(small.take_changes(), origins_in(small), copies))
     last_day = (each.replace(MARK.encode(), mark) for each in days[-1] for mark in marks)
     rows.append(row(f"Day {len(days)}, copied", stage, last_day))
     size = (resident() - before) / len(stage.game.people)

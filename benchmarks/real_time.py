@@ -3,7 +3,8 @@
 A worker of this checkout and one of release 0.1.0 run in the same minutes, at the default settings,
 on real Kafka and ClickHouse. Their idle CPU and memory are measured before the first event. Both
 then get the same history, and the same live events as they fall due: visits.py describes those.
-The runs follow each other, once both have caught up and saved their state.
+Once both have caught up, each run lasts from one checkpoint of this checkout's worker to a later
+one, and for a minute at least. So it pays for its checkpoints however seldom they come.
 
 Bytes are keys and values before any compression by Kafka, unless they are "on disk". The state is
 that of both stages. The memory is the worker's growth since it was idle, so it includes those who
@@ -11,7 +12,6 @@ have just left or are yet to come, and what taking the history has left behind.
 """
 
 import asyncio
-import math
 import time
 from collections import defaultdict
 from collections.abc import Iterator
@@ -29,17 +29,19 @@ from benchmarks.releases import Release, ReleaseWorker, alone_option, contenders
 from benchmarks.sender import Sender
 from benchmarks.targets import Figures, Target, runs_option, show_medians
 from benchmarks.usage import Usage, usage
-from benchmarks.visits import steady_crowd
-from schemas.settings.load import load_settings
+from benchmarks.visits import SERVER, steady_crowd
 from schemas.time import MINUTE, SECOND
 from schemas.wall_clock import now_millis
 from scripts import servers
 from scripts.deployment import Deployment
+from streams.kafka.records import partition_of
 
 TOPICS = {"Events": ["events"], "State": ["state", "people-state"], "Summaries": ["summaries"]}
 CPU, SHARE = "CPU for each event, net of idle, µs", "State's bytes against the events'"
 TARGETS = [Target(CPU, most=1 / 3), Target(SHARE, most=1, against=None)]
-CATCH_UP_MINUTES = 15
+SETTLING_SECONDS, IDLE_SECONDS, LEAST_RUN_SECONDS = 5, 30, 60
+MINUTES_A_STEP = 11
+"""The longest that catching up may take, or the wait for a checkpoint."""
 # Compaction would remove records before they are counted.
 UNCOMPACTED = f"log.cleaner.min.compaction.lag.ms={600 * MINUTE}"
 
@@ -75,6 +77,11 @@ class Contender:
         wait(lambda: metric("playpulse_records_total", outcome="accepted") >= events)
         wait(lambda: metric("playpulse_lag_records", partition="people") < 100)
 
+    def await_checkpoint(self) -> None:
+        home = partition_of(SERVER, self.deployed.topics().partitions)
+        before = self.deployed.saved()[home]
+        self.deployed.wait_for(lambda: self.deployed.saved()[home] > before, MINUTES_A_STEP * 60, 1)
+
     def skip_history(self) -> None:
         self._starts = {each: self.deployed.ends(each) for kind in TOPICS.values() for each in kind}
 
@@ -92,7 +99,7 @@ class Contender:
             # A tick has no bytes.
             events, span = sum(map(bool, sizes["Events"])), last.at - first.at
             cpu = last.used.cpu_seconds - first.used.cpu_seconds - idle_cpu * span
-            run = {"Events a second": events * SECOND / span, CPU: cpu * 1e6 / events}
+            run = {"Seconds": span / SECOND, "Events": events, CPU: cpu * 1e6 / events}
             run[SHARE] = sum(sizes["State"]) / sum(sizes["Events"])
             for kind in TOPICS:
                 run[f"{kind}, bytes for each event"] = sum(sizes[kind]) / events
@@ -114,22 +121,18 @@ class Contender:
                 yield each.timestamp, len(each.key or b"") + len(each.value or b"")
 
 
-def observe(workers: list[Contender], runs: int, seconds: float) -> None:
-    for run in range(runs + 1):
-        time.sleep(seconds if run else 0)
-        for worker in workers:
-            worker.read()
+def read_after(seconds: float, workers: list[Contender]) -> None:
+    time.sleep(seconds)
+    for worker in workers:
+        worker.read()
 
 
-def measure(workers: list[Contender], online: int, runs: int, period: float) -> None:
-    """`period` is that of the checkpoints."""
+def measure(workers: list[Contender], online: int, runs: int) -> None:
     for worker in workers:
         worker.deployed.wait_for(worker.worker.ready)
-    time.sleep(5)
-    observe(workers, 1, period)
-    # A run holds each player's events, and each checkpoint, a whole number of times.
-    seconds = math.lcm(60, round(period))
-    began, minutes = now_millis(), CATCH_UP_MINUTES + runs * seconds // 60
+    read_after(SETTLING_SECONDS, workers)
+    read_after(IDLE_SECONDS, workers)
+    began, minutes = now_millis(), (2 + runs) * MINUTES_A_STEP
     sender = Sender([each.deployed for each in workers], steady_crowd(online, began, minutes))
     with ThreadPoolExecutor(1) as thread:
         sending = thread.submit(asyncio.run, sender.run())
@@ -139,12 +142,15 @@ def measure(workers: list[Contender], online: int, runs: int, period: float) -> 
             click.echo(f"Sent {sender.sent:,} events of history", err=True)
             # The second round is for what was sent during the first.
             for worker in 2 * workers:
-                worker.catch_up(sender.sent, CATCH_UP_MINUTES * 60)
+                worker.catch_up(sender.sent, MINUTES_A_STEP * 60)
             for worker in workers:
                 worker.skip_history()
             click.echo(f"Caught up after {(now_millis() - began) / SECOND:.0f} s", err=True)
-            time.sleep(period + 10)
-            observe(workers, runs, seconds)
+            for run in range(runs + 1):
+                time.sleep(LEAST_RUN_SECONDS - 3 * SETTLING_SECONDS if run else 0)
+                workers[0].await_checkpoint()
+                # The other stage's checkpoint may come at about the same time.
+                read_after(SETTLING_SECONDS, workers)
             for worker in workers:
                 worker.catch_up(sender.sent, 10)
         finally:
@@ -169,7 +175,7 @@ def main(online: int, settings: tuple[str, ...], runs: int, alone: bool) -> None
         for release, own in zip(releases, (settings, ()), strict=False):
             deployed = stack.enter_context(live.deployment(*addresses, own, base=()))
             workers.append(Contender(release, deployed, kafka.folder))
-        measure(workers, online, runs, load_settings(assignments=settings).kafka.checkpoint_seconds)
+        measure(workers, online, runs)
         figures = {worker.name: worker.figures(online) for worker in workers}
     show_medians(f"Simulated, with {online:,} online in real time.", figures, TARGETS)
 

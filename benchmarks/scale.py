@@ -1,9 +1,9 @@
-"""The engine's rate with ten times the players, and with ten times the history, all models on.
+"""The engine's rate with ten times the players, with both stages and every analysis on.
 
-Three games are played up to their last days, each in a process of its own. Those days are then
-timed in turns on one core, by CPU time, so that the machine's drift falls on all alike. The time
-covers parsing, the engine, encoding its rows and taking its changes. The old game gains players
-at the base's pace for ten times as long, so it also remembers ten times as many.
+Each game is played up to its last days, in a process of its own. Those days are then timed in turns
+on one core, by CPU time, so that the machine's drift falls on all alike. The time covers parsing,
+the engine, encoding its rows and taking its changes. `--history` adds a game that gains players at
+the base's pace for ten times as long, so that it also remembers ten times as many.
 """
 
 import os
@@ -19,10 +19,12 @@ from benchmarks.cores import MEASURED
 from benchmarks.engine_work import Host, fresh_process
 from benchmarks.live import compile_kernels
 from benchmarks.logs import DAYS, PLAYERS, by_day, simulated
-from benchmarks.targets import markdown, verdict
+from benchmarks.targets import Target, runs_option, show_medians
 
 TIMED_DAYS = 14
-TARGET = 0.8
+BASE, MORE_PLAYERS, MORE_HISTORY = "Base", "Ten times the players", "Ten times the history"
+TARGETS = {MORE_PLAYERS: 0.85, MORE_HISTORY: 0.8}
+RATE = "Events for each second of CPU"
 
 
 class Playing:
@@ -52,17 +54,9 @@ def time_a_day(log: Path, last: bool) -> tuple[int, float]:
     return len(lines), time.process_time() - began
 
 
-@click.command(help=__doc__)
-@click.option("--players", default=PLAYERS // 10, show_default=True, help="Of the base game.")
-@click.option("--days", default=DAYS, show_default=True, type=click.IntRange(TIMED_DAYS + 1))
-def main(players: int, days: int) -> None:
-    games = {
-        "Base": (players, days),
-        "Ten times the players": (10 * players, days),
-        "Ten times the history": (10 * players, 10 * days),
-    }
+def rates(games: dict[str, tuple[int, int]]) -> dict[str, float]:
+    """Each game is given as its players and its days."""
     logs = {name: simulated(*size) for name, size in games.items()}
-    compile_kernels()
     events, seconds = dict.fromkeys(games, 0), dict.fromkeys(games, 0.0)
     with ExitStack() as stack:
         processes = {name: stack.enter_context(fresh_process()) for name in games}
@@ -76,18 +70,23 @@ def main(players: int, days: int) -> None:
                 count, spent = process.submit(time_a_day, logs[name], day == TIMED_DAYS).result()
                 events[name] += count
                 seconds[name] += spent
-    rows = []
-    for name, size in games.items():
-        rate = events[name] / seconds[name]
-        share = rate / (events["Base"] / seconds["Base"])
-        figures = [f"{figure:,.0f}" for figure in (*size, events[name], rate)]
-        result = "" if name == "Base" else verdict(share >= TARGET)
-        rows.append([name, *figures, f"{share:.0%}", result])
-    markdown(
-        f"Simulated, over each game's last {TIMED_DAYS} days. The target is {TARGET:.0%}.",
-        ["Game", "Players", "Days", "Events timed", "A second", "Of the base's rate", "Result"],
-        rows,
-    )
+    return {name: events[name] / seconds[name] for name in games}
+
+
+@click.command(help=__doc__)
+@click.option("--players", default=PLAYERS // 10, show_default=True, help="Of the base game.")
+@click.option("--days", default=DAYS, show_default=True, type=click.IntRange(TIMED_DAYS + 1))
+@click.option("--history", is_flag=True, help="Also time ten times the history.")
+@runs_option
+def main(players: int, days: int, history: bool, runs: int) -> None:
+    games = {BASE: (players, days), MORE_PLAYERS: (10 * players, days)}
+    games |= {MORE_HISTORY: (10 * players, 10 * days)} if history else {}
+    compile_kernels()
+    timed = [rates(games) for _ in range(runs)]
+    for name in list(games)[1:]:
+        figures = {game: {RATE: [run[game] for run in timed]} for game in (name, BASE)}
+        title = f"Simulated, over the last {TIMED_DAYS} days. The base has {players:,} players."
+        show_medians(title, figures, [Target(RATE, least=TARGETS[name])])
 
 
 if __name__ == "__main__":

@@ -86,13 +86,14 @@ def main(players: int, days: int, assignments: tuple[str, ...]) -> None:
             with deployment(*servers, settings) as live:
                 seconds[workers], costs[workers] = cpu_per_event(live, workers, lines, speed)
     rows = [
-        (str(n), f"{seconds[n] * 1e6:.1f}", f"{cost:.1f}", f"{cost / costs[1]:.2f}")
-        for n, cost in costs.items()
+        [str(n), f"{seconds[n] * 1e6:.1f}", *(f"{by[n] / by[1]:.2f}" for by in (seconds, costs))]
+        for n in WORKERS
     ]
     title = f"One world of {players:,} simulated players, {len(lines):,} events, {SHARDS} shards"
-    markdown(title, ("Workers", "µs of CPU per event", "In parses", "Against one worker"), rows)
+    ratios = "Against one worker", "The same, adjusted for the machine's speed"
+    markdown(title, ("Workers", "µs of CPU per event", *ratios), rows)
     level = max(costs.values()) <= LEVEL * costs[1]
-    click.echo(f"At most {LEVEL} times the cost of one worker: {verdict(level)}")
+    click.echo(f"At most {LEVEL} times the cost of one worker, adjusted: {verdict(level)}")
 
 
 if __name__ == "__main__":
