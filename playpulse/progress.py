@@ -1,6 +1,5 @@
 """A progress bar on standard error, shown only on a terminal."""
 
-import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -8,12 +7,11 @@ from contextlib import contextmanager
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
-from playpulse.second_core import run_beside
 from playpulse.terminal import guarded_output, unguarded, visible
 from schemas.settings import Settings
 from streams.logs import open_logs
 from streams.logs.period import ALWAYS, Period
-from streams.ordering import Spool, SpooledLog
+from streams.ordering import Spool
 
 
 @contextmanager
@@ -43,20 +41,11 @@ def spooled(
     mapping: str | None,
     as_logged: bool,
     period: Period = ALWAYS,
-    meanwhile: Sequence[Callable[[], object]] = (),
     settings: Settings | None = None,
 ) -> Iterator[Spool]:
-    """Read the logs that a command was given. Any of `meanwhile` may be done on the way."""
-
-    def read() -> list[SpooledLog]:
+    """Read the logs that a command was given."""
+    with Spool(as_logged=as_logged) as spool:
         for log in open_logs(files, mapping, period, settings):
             with progress_bar(f"Reading {log.name}") as report:
                 spool.add(log, report)
-        return spool.logs
-
-    with Spool(as_logged=as_logged) as spool:
-        if meanwhile and sys.platform == "linux" and all(map(os.path.isfile, files)):
-            spool.logs = run_beside(read, meanwhile)
-        else:
-            read()
         yield spool

@@ -4,7 +4,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Self
 
 from schemas.table import TABLES, Row
-from sinks.blocks import Blocks, Rows
+from sinks.blocks import Blocks, Encoded, Rows
 from sinks.ddl import data_table
 from sinks.store import Store
 
@@ -20,6 +20,8 @@ class BackgroundInserts:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._blocks = Blocks()
+        self._encoded: dict[type[Row], list[bytes]] = {}
+        """One insert takes any number of blocks, end to end."""
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="inserts")
         self._running: Future[None] | None = None
 
@@ -27,21 +29,27 @@ class BackgroundInserts:
         """Cheap enough for a few rows at a time. The next `add` bounds the memory."""
         self._blocks.add(rows)
 
+    def gather_encoded(self, encoded: Encoded) -> None:
+        for kind, block in encoded.by_kind.items():
+            self._encoded.setdefault(kind, []).append(block)
+        self._blocks.erasures += encoded.erasures
+
     def add(self, rows: Rows) -> None:
         self._blocks.add(rows)
-        for kind, block in list(self._blocks.by_kind.items()):
-            if block.size() >= INSERT_BYTES:
+        for kind in self._kinds():
+            own = self._blocks.by_kind[kind].size() if kind in self._blocks.by_kind else 0
+            if own + sum(map(len, self._encoded.get(kind, ()))) >= INSERT_BYTES:
                 self._start(kind)
 
     def settle(self, kind: type[Row]) -> None:
         """Return once this table has all that was added. The store is then free until `add`."""
-        if kind in self._blocks.by_kind:
+        if kind in self._kinds():
             self._start(kind)
         self._wait()
 
     def flush(self) -> None:
         """Return once all that was added is stored."""
-        for kind in list(self._blocks.by_kind):
+        for kind in self._kinds():
             self._start(kind)
         self._wait()
         erasures, self._blocks = self._blocks, Blocks()
@@ -53,10 +61,16 @@ class BackgroundInserts:
     def __exit__(self, *_: object) -> None:
         self._thread.shutdown()
 
+    def _kinds(self) -> list[type[Row]]:
+        return list({**self._encoded, **self._blocks.by_kind})
+
     def _start(self, kind: type[Row]) -> None:
-        table, block = data_table(TABLES[kind]), self._blocks.by_kind.pop(kind).encode()
+        blocks = self._encoded.pop(kind, [])
+        if (own := self._blocks.by_kind.pop(kind, None)) is not None:
+            blocks.append(own.encode())
+        table, joined = data_table(TABLES[kind]), b"".join(blocks)
         self._wait()
-        self._running = self._thread.submit(self._store.insert_block, table, block)
+        self._running = self._thread.submit(self._store.insert_block, table, joined)
 
     def _wait(self) -> None:
         if self._running is not None:

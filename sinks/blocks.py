@@ -1,12 +1,20 @@
 """Rows of any tables, encoded as they are added."""
 
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 from schemas.erasure import Erasure, PersonErasure
 from schemas.table import Row
 from sinks.native import Block
 
 Rows = Mapping[type[Row], Sequence[Row]]
+
+
+class Encoded(NamedTuple):
+    """What `Blocks` held, in a form that can go to another process."""
+
+    by_kind: dict[type[Row], bytes]
+    erasures: list[Erasure | PersonErasure]
 
 
 class Blocks:
@@ -26,3 +34,8 @@ class Blocks:
                 if kind not in self.by_kind:
                     self.by_kind[kind] = Block(kind)
                 self.by_kind[kind].extend(batch)
+
+    def take_encoded(self) -> Encoded:
+        taken = Encoded({kind: each.encode() for kind, each in self.by_kind.items()}, self.erasures)
+        self.by_kind, self.erasures, self.count = {}, [], 0
+        return taken

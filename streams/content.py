@@ -66,6 +66,16 @@ class Content(msgspec.Struct):
         self.received = (self.received + received) % 2**64
         self.mapped = (self.mapped + mapped) % 2**64
 
+    def extend(self, later: "Content") -> None:
+        """Add the part of the log that follows."""
+        self.has_links |= later.has_links
+        self.first = self.first or later.first
+        if later.last_line > self.last_line:
+            self.last_line, self.last = later.last_line, later.last
+        self.opening = (self.opening + later.opening)[:OPENING_EVENTS]
+        self.received = (self.received + later.received) % 2**64
+        self.mapped = (self.mapped + later.mapped) % 2**64
+
     def _note_last(self, record: Record) -> None:
         if record.part is None or record.line > self.last_line:
             raw = record.raw or record.payload

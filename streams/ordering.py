@@ -3,6 +3,7 @@
 import os
 import tempfile
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -24,10 +25,13 @@ SORT_BYTES = 24 << 20
 BLOCK_BYTES = 128 << 10
 SPILL_RECORDS = 256
 MERGE_WIDTH = 64
+SERVERS_COUNTED = 10_000
 
 
-Run = list[tuple[int, int]]
-"""The offsets and sizes of blocks whose records are in order."""
+Place = tuple[int, int, int]
+"""A block's file descriptor, offset and size."""
+Run = list[Place]
+"""The places of blocks whose records are in order."""
 
 _by_time = attrgetter("ts")
 _decode_block = msgspec.msgpack.Decoder(Columns).decode
@@ -43,6 +47,22 @@ class SpooledLog:
     by_preset: bool = False
     aside: Run = field(default_factory=list)
     """Records that are part of its content, but are not to be used."""
+    servers: Counter[str] = field(default_factory=Counter)
+    """How many events each has, if the spool has headers. Of very many, only the busiest."""
+
+    def extend(self, later: "SpooledLog") -> None:
+        """Add the part of the log that follows."""
+        self.records += later.records
+        self.skipped += later.skipped
+        self.content.extend(later.content)
+        self.runs += later.runs
+        self.aside += later.aside
+        self.servers += later.servers
+
+    def count_servers(self, columns: Columns) -> None:
+        self.servers.update([header.server for header in columns.headers if header])
+        if len(self.servers) > 2 * SERVERS_COUNTED:
+            self.servers = Counter(dict(self.servers.most_common(SERVERS_COUNTED)))
 
     @property
     def digest(self) -> str:
@@ -57,12 +77,19 @@ class SpooledLog:
 class Spool:
     """Holds logs in a temporary file. A log that can't be read fails before any record is used."""
 
-    def __init__(self, *, as_logged: bool = False) -> None:
+    def __init__(self, *, as_logged: bool = False, with_headers: bool = False) -> None:
         self.logs: list[SpooledLog] = []
-        self.as_logged = as_logged
+        self.as_logged, self.with_headers = as_logged, with_headers
         self._file = tempfile.TemporaryFile(prefix="playpulse-")  # noqa: SIM115
 
     def add(self, log: Log, progress: Callable[[float | None], None] | None = None) -> SpooledLog:
+        self.logs.append(self.write(log, len(self.logs), progress))
+        return self.logs[-1]
+
+    def write(
+        self, log: Log, number: int, progress: Callable[[float | None], None] | None = None
+    ) -> SpooledLog:
+        """Any spool can read the result while this one is open, also in a forked process."""
         spooled = SpooledLog(log.name, content=Content(partition_of(log.name)))
         spooled.by_preset = isinstance(log, MappedLog) and is_preset(log.mapping)
         held: list[Record] = []
@@ -87,7 +114,8 @@ class Spool:
 
         for chunk in log.chunks():
             spooled.skipped += chunk.skipped
-            columns = Columns.timed(chunk, len(self.logs), last)
+            columns = Columns.timed(chunk, number, last, with_headers=self.with_headers)
+            spooled.count_servers(columns)
             if filtered := [Record(0, 0, entry.line, b"", entry.raw) for entry in chunk.filtered]:
                 spooled.content.add(Columns.of(columns.records() + filtered))
                 spooled.aside += self._write([Columns.of(filtered)])
@@ -106,7 +134,6 @@ class Spool:
             if progress is not None:
                 progress(chunk.progress)
         spill()
-        self.logs.append(spooled)
         return spooled
 
     def records(self, logs: Iterable[SpooledLog] | None = None) -> Iterator[Record]:
@@ -171,14 +198,12 @@ class Spool:
     def _write(self, parts: Iterable[Columns]) -> Run:
         run = []
         try:
-            # A forked process may have written to it.
-            self._file.seek(0, os.SEEK_END)
             for columns in parts:
                 count = len(columns.times)
                 step = count // (columns.size() // BLOCK_BYTES + 1) + 1
                 for start in range(0, count, step):
                     block = msgspec.msgpack.encode(columns.part(start, start + step))
-                    run.append((self._file.tell(), self._file.write(block)))
+                    run.append((self._file.fileno(), self._file.tell(), self._file.write(block)))
             self._file.flush()
         except OSError as error:
             raise PlaypulseError(
@@ -187,6 +212,6 @@ class Spool:
             ) from None
         return run
 
-    def _blocks(self, places: Iterable[tuple[int, int]]) -> Iterator[list[Record]]:
-        for at, size in places:
-            yield _decode_block(os.pread(self._file.fileno(), size, at)).records()
+    def _blocks(self, places: Iterable[Place]) -> Iterator[list[Record]]:
+        for file, at, size in places:
+            yield _decode_block(os.pread(file, size, at)).records()

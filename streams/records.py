@@ -5,12 +5,14 @@ from typing import Self
 import msgspec
 
 from schemas.errors import Rejected
-from schemas.event_parser import time_of
+from schemas.event_header import EventHeader
+from schemas.event_parser import parse_event, time_of
 from schemas.owner import Owner, owner_in
 from schemas.record_part import Part
 from streams.logs.entries import Chunk
 
 RECORD_OVERHEAD = 200
+HEADER_BYTES = 300
 
 Fault = tuple[str, str, Owner | None]
 
@@ -25,6 +27,8 @@ class Record(msgspec.Struct, gc=False):
     fault: Fault | None = None
     """The cause, the detail and the owner, if the reader could make no payload of it."""
     part: Part | None = None
+    header: EventHeader | None = None
+    """If the payload has been parsed, and is an event."""
 
     def rejection(self, why: Rejected) -> Rejected:
         """The same, saying whose it is, and which of its record's events."""
@@ -42,17 +46,22 @@ class Columns(msgspec.Struct, array_like=True):
     raws: list[bytes | None]
     faults: list[Fault | None]
     parts: list[Part | None]
+    headers: list[EventHeader | None]
 
     @classmethod
     def of(cls, records: list[Record]) -> Self:
         return cls(*map(list, zip(*map(msgspec.structs.astuple, records), strict=True)))
 
     @classmethod
-    def timed(cls, chunk: Chunk, log: int, ts: int) -> Self:
+    def timed(cls, chunk: Chunk, log: int, ts: int, *, with_headers: bool = False) -> Self:
         """The chunk's entries and then its unreadable records. `ts` is of the record before."""
         entries, unreadable = chunk.entries, chunk.unreadable
         payloads = [entry.payload for entry in entries]
-        times = [ts := own or ts for own in map(time_of, payloads)]
+        headers = [_header_of(payload) if with_headers else None for payload in payloads]
+        times = [
+            ts := header.ts if header else time_of(payload) or ts
+            for header, payload in zip(headers, payloads, strict=True)
+        ]
         faults: list[Fault | None] = [None] * len(entries)
         columns = cls(
             times + [ts] * len(unreadable),
@@ -62,6 +71,7 @@ class Columns(msgspec.Struct, array_like=True):
             [entry.raw for entry in entries],
             faults,
             [entry.part for entry in entries],
+            headers + [None] * len(unreadable),
         )
         for bad in unreadable:
             columns.lines.append(bad.line)
@@ -83,4 +93,12 @@ class Columns(msgspec.Struct, array_like=True):
     def size(self) -> int:
         """About how many bytes the records take in memory."""
         raws = sum(map(len, filter(None, self.raws)))
-        return sum(map(len, self.payloads)) + raws + RECORD_OVERHEAD * len(self.times)
+        overhead = RECORD_OVERHEAD + HEADER_BYTES * any(self.headers)
+        return sum(map(len, self.payloads)) + raws + overhead * len(self.times)
+
+
+def _header_of(payload: bytes) -> EventHeader | None:
+    try:
+        return EventHeader.of(parse_event(payload))
+    except Rejected:
+        return None

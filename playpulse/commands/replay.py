@@ -2,10 +2,7 @@
 
 from __future__ import annotations
 
-import gc
 from contextlib import ExitStack
-from functools import cache, partial
-from importlib import import_module
 from typing import TYPE_CHECKING
 
 import click
@@ -44,45 +41,38 @@ def replay(
     A FILE may also be a folder, a glob, - for standard input, a SQL URL, another store,
     or a topic: kafka://HOST:PORT/TOPIC.
     """
-    from concurrent.futures import ThreadPoolExecutor
-
     import msgspec
 
-    from playpulse.progress import progress_bar, spooled
+    from playpulse.progress import progress_bar
+    from playpulse.replay_start import Start
     from sinks.location import same_store
-    from sinks.store import open_store
+    from streams.logs import find_logs
 
     if not dry_run and any(same_store(file, settings.store) for file in files):
         raise SettingsError("a store cannot be replayed into itself: give --store another")
     use_plugins(settings)
     with ExitStack() as stack:
-        store = cache(lambda: stack.enter_context(open_store(settings.store)))
-        load = partial(import_module, "streams.replay.run")
-
-        def open_and_warm() -> None:
-            # ClickHouse makes its tables without the GIL.
-            with ThreadPoolExecutor(1) as thread:
-                thread.submit(import_module("online_models.warm_up").warm_up, settings.analysis())
-                store()
-
-        chores = (load,) if dry_run else (load, open_and_warm)
-        spool = stack.enter_context(spooled(files, mapping, as_logged, period, chores, settings))
+        logs = list(find_logs(files, mapping, period, settings))
+        start = Start(stack, settings, logs, as_logged=as_logged, dry_run=dry_run)
         from playpulse.reports.feed_health import count_misdated
         from playpulse.reports.game import describe_game
         from streams.replay import run
 
-        # What was imported lasts, so no collection need go through it, not even that at exit.
-        gc.freeze()
-        report = stack.enter_context(progress_bar("Replaying"))
         if dry_run:
-            summary = run.dry_run(spool, settings, report)
+            spool = start.spool()
+            summary = run.dry_run(spool, settings, stack.enter_context(progress_bar("Replaying")))
         else:
+            children = start.children()
+            start.open_early()
+            spool = start.spool()
+            report = stack.enter_context(progress_bar("Replaying"))
             if replace:
                 run.require_an_event(spool, settings)
-            store().claim(run.WRITER, replace=replace)
-            summary = run.replay(spool, store(), settings, report)
-            summary.wrong_clock = count_misdated(store(), describe_game(store()))
-            summary.set_aside = dict(map(tuple, store().query(_SET_ASIDE).rows))
+            store = start.store()
+            store.claim(run.WRITER, replace=replace)
+            summary = run.replay(spool, store, settings, report, children)
+            summary.wrong_clock = count_misdated(store, describe_game(store))
+            summary.set_aside = dict(map(tuple, store.query(_SET_ASIDE).rows))
 
     warn_if_unsplit(settings.kafka.key)
     _print_notices(summary)

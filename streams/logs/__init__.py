@@ -59,7 +59,8 @@ def find_logs(
             for archive in chain.from_iterable(map(members_of, map(Archive, files_at(files)))):
                 name = archive.name if sheet is None else f"{archive.name}#{sheet}"
                 chosen = mapping_for(name, archive.name, archive.file)
-                yield MappedLog(name, partial(open_file, archive, chosen, sheet), chosen, period)
+                source = partial(open_file, archive, chosen, sheet)
+                yield MappedLog(name, source, chosen, period, archive=archive)
 
 
 def is_topic(location: str) -> bool:

@@ -34,8 +34,9 @@ class Archive:
         self.file = self.name
         """The file that holds it, which for a member of a zip is the zip."""
 
-    @property
+    @cached_property
     def size(self) -> int:
+        """When it was first asked for, so that all readers of a growing file agree on shares."""
         with self._opened() as file:
             return file.seek(0, os.SEEK_END)
 

@@ -8,6 +8,7 @@ import msgspec
 from schemas.event_parser import MAX_RECORD_BYTES
 from streams.logs.entries import Chunk, Entry, Unreadable
 from streams.logs.json_document import Cutter
+from streams.logs.portions import past
 from streams.logs.source import Batch, Record, not_text, too_large
 from streams.logs.text import Text
 
@@ -30,7 +31,10 @@ class JsonRecords:
             yield chunk if self._text.codec == "utf-8" else self._in_utf8(chunk)
 
     def batches(self) -> Iterator[Batch]:
-        for chunk in self.chunks():
+        return self.batches_past(0.0)
+
+    def batches_past(self, share: float) -> Iterator[Batch]:
+        for chunk in past(share, self.chunks()):
             batch = Batch(unreadable=chunk.unreadable, progress=chunk.progress)
             for entry in chunk.entries:
                 batch.add(_record(entry))

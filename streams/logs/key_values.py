@@ -8,6 +8,7 @@ import msgspec
 
 from schemas.event_parser import MAX_RECORD_BYTES
 from streams.logs.entries import Unreadable
+from streams.logs.portions import past
 from streams.logs.source import Batch, Record, not_text, too_large
 from streams.logs.text import Text
 
@@ -53,7 +54,10 @@ class KeyValueLines:
         self._pair = re.compile(rf"({_KEY})=({_QUOTED}|.*?)(?:{mark} ?(?={_KEY}=)|{mark}?\Z)")
 
     def batches(self) -> Iterator[Batch]:
-        for first, lines, progress in self._text.lines():
+        return self.batches_past(0.0)
+
+    def batches_past(self, share: float) -> Iterator[Batch]:
+        for first, lines, progress in past(share, self._text.lines()):
             batch = Batch(progress=progress)
             for number, raw in enumerate(lines, first):
                 if raw.strip(b" \t\x1a") and not raw.startswith(b"#"):

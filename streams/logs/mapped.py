@@ -1,12 +1,16 @@
 """A source read through a mapping."""
 
 from collections.abc import Callable, Iterator
+from copy import copy
+from typing import Self
 
 from schemas.errors import Rejected
 from schemas.mapping import Mapping
 from schemas.owner import readable_fields
+from streams.logs.archive import Archive
 from streams.logs.entries import Chunk, Entry, Log, unreadable
 from streams.logs.period import ALWAYS, Period
+from streams.logs.portions import WHOLE, Portion, batches_past, past
 from streams.logs.source import Batch, Source
 from streams.mappings.mapper import Mapper
 from streams.mappings.paths import Values
@@ -25,22 +29,37 @@ class MappedLog:
         mapping: Mapping,
         period: Period = ALWAYS,
         whole: Whole | None = None,
+        archive: Archive | None = None,
     ) -> None:
         self.name = name
         self.open_source = open_source
         self.mapping = mapping
         self._period = period
         self._whole = whole
+        self._portion = WHOLE
+        self.archive = archive
+        """Its file, if it has one."""
+
+    def portion(self, number: int, of: int) -> Self:
+        """Of a file. All its portions, end to end, have just the chunks that the log has."""
+        log = copy(self)
+        log._portion = Portion(number / of, (number + 1) / of)
+        return log
 
     def chunks(self) -> Iterator[Chunk]:
-        chunks = chunks_of(self.open_source(), self.mapping, self._whole)
-        return chunks if self._period == ALWAYS else map(self._period.part_of, chunks)
+        chunks = chunks_of(self.open_source(), self.mapping, self._whole, self._portion.start)
+        if self._period != ALWAYS:
+            chunks = map(self._period.part_of, chunks)
+        return chunks if self._portion == WHOLE else self._portion.cut(chunks)
 
 
-def chunks_of(source: Source, mapping: Mapping, whole: Whole | None = None) -> Iterator[Chunk]:
+def chunks_of(
+    source: Source, mapping: Mapping, whole: Whole | None = None, start: float = 0.0
+) -> Iterator[Chunk]:
+    """Those that end past the share `start` of the source."""
     # A source that is a log itself already holds JSON, which needs no second decoding.
     if isinstance(source, Log) and mapping == Mapping():
-        return source.chunks()
+        return past(start, source.chunks())
 
     def records() -> Iterator[tuple[int, Values]]:
         batches = (whole or source.batches)()
@@ -48,7 +67,7 @@ def chunks_of(source: Source, mapping: Mapping, whole: Whole | None = None) -> I
 
     commas_likely = getattr(source, "commas_likely", False)
     mapper = Mapper(mapping, source.name, source.columns, records, commas_likely)
-    return (_mapped(batch, mapper) for batch in source.batches())
+    return (_mapped(batch, mapper) for batch in batches_past(start, source))
 
 
 def _mapped(batch: Batch, mapper: Mapper) -> Chunk:

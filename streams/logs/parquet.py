@@ -29,15 +29,20 @@ class ParquetTable:
         archive.check_unpacked(archive.size, unpacked)
 
     def batches(self) -> Iterator[Batch]:
+        return self.batches_past(0.0)
+
+    def batches_past(self, share: float) -> Iterator[Batch]:
         with self._opened() as file:
             done = 0
             for rows in file.iter_batches(BATCH_ROWS // 4, use_threads=False):
-                batch = Batch(progress=(done + len(rows)) / max(file.metadata.num_rows, 1))
-                cells = zip(*map(_values, rows.columns), strict=True)
-                for number, row in enumerate(cells, done + 1):
-                    batch.add(typed_row(number, dict(zip(self.columns, row, strict=True))))
-                done += len(rows)
-                yield batch
+                first, done = done + 1, done + len(rows)
+                progress = done / max(file.metadata.num_rows, 1)
+                if progress > share:
+                    batch = Batch(progress=min(progress, 1.0))
+                    cells = zip(*map(_values, rows.columns), strict=True)
+                    for number, row in enumerate(cells, first):
+                        batch.add(typed_row(number, dict(zip(self.columns, row, strict=True))))
+                    yield batch
 
     @contextmanager
     def _opened(self) -> Iterator[Any]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import PurePath
 from urllib.parse import unquote
 
+from streams.logs.portions import batches_past
 from streams.logs.source import Batch, Source
 from streams.mappings.paths import matching
 
@@ -35,7 +36,10 @@ class Partitioned:
         self.columns: Sequence[str] | None = None if own is None else [*own, *self._added]
 
     def batches(self) -> Iterator[Batch]:
-        for batch in self._source.batches():
+        return self.batches_past(0.0)
+
+    def batches_past(self, share: float) -> Iterator[Batch]:
+        for batch in batches_past(share, self._source):
             for record in batch.records:
                 record.values = self._added | record.values
             yield batch

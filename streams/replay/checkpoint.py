@@ -2,7 +2,7 @@
 
 import base64
 import itertools
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 import msgspec
 
@@ -109,11 +109,23 @@ class Checkpoint:
             records |= {key: base64.b64decode(value) for key, value in newest.rows}
         return records
 
-    def save(self, engine: Engine, *, new_people: bool = False) -> None:
-        """Save what changed, with the progress. The engine's rows must be stored already."""
+    def save(
+        self,
+        engine: Engine,
+        others: Iterable[Mapping[str, bytes | None]] = (),
+        *,
+        new_people: bool = False,
+    ) -> None:
+        """Save what changed in the engine and in other partitions, with the progress.
+
+        Their rows must be stored already.
+        """
         former = f"SELECT DISTINCT key FROM replay_state WHERE startsWith(key, '{PEOPLE}')"
         removed = {key: None for (key,) in self._store.query(former).rows} if new_people else {}
-        self._write(removed | engine.take_changes())
+        changes = removed | engine.take_changes()
+        for more in others:
+            changes |= more
+        self._write(changes)
 
     def _write(self, records: Mapping[str, bytes | None]) -> None:
         self.progress.generation += 1

@@ -1,40 +1,181 @@
-"""Feeding a file's records to the engine."""
+"""Feeding a run's records to the play partitions, and their summaries to the people stage.
 
+    records ─▶ router ─▶ partitions ─▶ merge ─▶ people stage
+
+Nothing flows back, so partitions in other processes work ahead while this one merges. The merge
+restores the order of the records. Hence the number of partitions changes no result.
+"""
+
+import math
+import time
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
 from itertools import chain, islice
+from operator import attrgetter
 
 from processors.engine import Engine
 from processors.runtime.stage import FRESH_FOR
-from schemas.errors import PlaypulseError, Rejected
-from schemas.event_parser import check_not_ahead, parse_event
-from schemas.tables.dead_letters import DeadLetter, dead_letter
-from schemas.time import HOUR
+from schemas.errors import Rejected
+from schemas.table import Row
+from schemas.tables.dead_letters import DeadLetter
+from schemas.time import DAY
 from sinks.blocks import Rows
-from sinks.connection import StoreError
-from sinks.erased_letters import screen
 from sinks.erasure_list import ErasureList
 from streams.ordering import SpooledLog
 from streams.partition.failures import Failure, failure_of
 from streams.records import Record
 from streams.replay.checkpoint import Unfinished
-from streams.replay.steps import StepFailed, Steps
+from streams.replay.messages import BY_EVENT, BY_MARK, Caused, Played
+from streams.replay.partition import Partition
+from streams.replay.remote import Remotes
+from streams.replay.router import Routed, Router
+from streams.replay.steps import MARK, ROWS, EngineFailed, PeopleSteps, StepFailed
 from streams.replay.summary import Summary
+from streams.replay.tally import Tally
 
 BATCH = 20_000
-LIMITS = {
-    f"too many {what}": f"events.max_{what}" for what in ("servers", "tasks", "kinds", "tags")
-}
-"""The causes of rejects that a setting mends."""
+"""After this many records, provisional rows are written and a checkpoint may be taken."""
+ROUND = 4_000
+ROUNDS_AHEAD = 15
+"""Other processes get a round of records at a time, and may run this far ahead of the merge."""
 
 
-class EngineFailed(PlaypulseError):
-    """The engine holds part of a record's effect, so nothing more may be taken from it."""
+class Feed:
+    """The engine's own play stage is partition 0. If there are `remotes`, it has no server."""
 
-    def __init__(self, where: str, failure: Failure, *, by_record: bool) -> None:
-        self.what = f"the engine failed {where} ({failure.reason}), which is a fault in playpulse"
-        self.failure = failure if by_record else None
-        super().__init__(f"{self.what}. Switch off the analysis that failed, or mend the log")
+    def __init__(
+        self,
+        engine: Engine,
+        logs: Sequence[SpooledLog],
+        run: Unfinished,
+        summary: Summary,
+        gather: Callable[[Rows], None],
+        erased: ErasureList | None = None,
+        remotes: Remotes | None = None,
+    ) -> None:
+        self._engine, self._run, self._gather = engine, run, gather
+        self._tally = Tally(logs, run, summary, erased)
+        self._remotes, self._partitions = remotes, 1 + len(remotes or ())
+        self.local = Partition(engine.play, run.failures, gather, leads=True)
+        self._people = PeopleSteps(engine.people, run.failures, self._letter)
+        servers = remotes.servers if remotes else engine.play.worlds.names()
+        partition_of = remotes.partition_of if remotes else lambda _: 0
+        self._router = Router(engine.play, servers, partition_of, run, erased)
+        self._under_way: deque[tuple[Routed, Played]] = deque()
+        self._in_hand = Routed(run.position, [], 0)
+        self._batch: list[Record] = []
+        """The first record of the batch in hand, and the latest."""
+
+    def batches(self, records: Iterator[Record], until: float = math.inf) -> Iterator[None]:
+        """Yields once each batch's rows are gathered. `records` begin at the run's position.
+
+        It begins no batch after the monotonic time `until`. When it ends, nothing is under way.
+        """
+        size, ahead = (ROUND, ROUNDS_AHEAD) if self._remotes else (FRESH_FOR, 0)
+        position = self._run.position
+        for some in _rounds(records, size, until):
+            routed = Routed(position, some, self._partitions)
+            position += len(some)
+            self._router.route(routed)
+            self._submit(routed)
+            yield from self._merge_all_but(ahead)
+        yield from self._merge_all_but(0)
+
+    def catch_up(self) -> None:
+        """After logs that end before the earlier runs' did, let the time between pass too."""
+        clock, run = self._engine.play.log_clock, self._run
+        if clock.now < run.log_clock:
+            clock.now = run.log_clock
+            routed = Routed(run.position, [], self._partitions)
+            routed.mark(run.position, clock.now, clock.now)
+            self._submit(routed)
+            self._merge(*self._under_way.pop())
+
+    def _submit(self, routed: Routed) -> None:
+        if self._remotes:
+            self._remotes.ask(routed.work[1:])
+        self._under_way.append((routed, self.local.apply(routed.work[0])))
+
+    def _merge_all_but(self, rounds: int) -> Iterator[None]:
+        while len(self._under_way) > rounds:
+            routed, own = self._under_way.popleft()
+            self._merge(routed, own)
+            if not routed.records:
+                yield
+
+    def _merge(self, routed: Routed, own: Played) -> None:
+        run, engine = self._run, self._engine
+        self._in_hand = routed
+        self._batch = [*(self._batch or routed.records)[:1], *(routed.records or self._batch)[-1:]]
+        played = [own, *(self._remotes.answers() if self._remotes else ())]
+        try:
+            self._hear(played)
+        except StepFailed as error:
+            raise self._failed(error.failure) from error
+        rejects = chain(routed.rejects, *(each.rejects for each in played))
+        for each in sorted(rejects, key=attrgetter("position")):
+            if each.part:
+                self._people.reject(each.position, each.why(), each.raw, each.part)
+            else:
+                record = routed.records[each.position - routed.first]
+                self._tally.reject(record, each.why(), engine.play)
+        self._tally.add_up((each.counts for each in played), routed.erased)
+        run.position += len(routed.records)
+        drop_messages(engine)
+        try:
+            self._gather(engine.take_finished_rows() if routed.records else engine.take_rows())
+        except Exception as error:
+            raise self._failed(failure_of(error, run.position, ROWS)) from error
+        if not routed.records:
+            self._batch = []
+
+    def _hear(self, played: list[Played]) -> None:
+        """Raises StepFailed at the failure that a single partition would have met first."""
+        summaries = [caused for each in played for caused in each.summaries]
+        if self._remotes:
+            summaries.sort(key=Caused.order)
+        failure = min((each.failure for each in played if each.failure), key=_turn, default=None)
+        if failure:
+            summaries = [each for each in summaries if each.order() < _turn(failure)]
+        for each in summaries:
+            self._people.hear(each.summary, each.position)
+        if failure:
+            raise StepFailed(failure)
+        if self._run.log_clock:
+            # Has an event found its server's clock over a day behind the earlier runs?
+            stored = (each.summary for each in summaries if each.summary.serial)
+            limit = self._run.log_clock - DAY
+            self._run.far_behind |= any(each.received <= each.at < limit for each in stored)
+
+    def _record_at(self, position: int) -> Record | None:
+        routed = self._in_hand
+        return routed.records[position - routed.first] if routed.records else None
+
+    def _letter(self, position: int, why: Rejected, raw: bytes, part: str) -> DeadLetter:
+        return self._tally.letter(self._record_at(position), why, raw, part)
+
+    def _failed(self, failure: Failure) -> EngineFailed:
+        origin = self._tally.origin
+        if failure.place == ROWS:
+            records = " to ".join(map(origin, self._batch)) or "the logs' end"
+            return EngineFailed(f"to write its rows for {records}", failure)
+        record = self._record_at(failure.offset)
+        return EngineFailed(f"on {origin(record)}" if record else "at the logs' end", failure)
+
+
+def _rounds(records: Iterator[Record], size: int, until: float) -> Iterator[list[Record]]:
+    """An empty round ends each batch."""
+    for first in records:
+        batch = chain([first], islice(records, BATCH - 1))
+        while some := list(islice(batch, size)):
+            yield some
+        yield []
+        if time.monotonic() > until:
+            return
+
+
+def _turn(failure: Failure) -> tuple[int, int]:
+    return failure.offset, BY_MARK if failure.place == MARK else BY_EVENT
 
 
 def feed(
@@ -43,110 +184,22 @@ def feed(
     logs: Sequence[SpooledLog],
     now: int,
     summary: Summary,
-    erased: ErasureList | None = None,
-    run: Unfinished | None = None,
     finished: Callable[[Rows], None] | None = None,
 ) -> Iterator[Rows]:
-    """Yield the rows of each batch, keeping the counts and the run current.
+    """In this process and with no store: yield the rows of each batch, and keep the counts.
 
-    `records` begin at the run's position. No message is delivered. If there is a `finished`, it
-    gets most rows ahead of their batch, a few at a time.
+    If there is a `finished`, it is given the rows instead, a few at a time.
     """
-    run = run or Unfinished("", [], now)
-    remaining, counts, clock = (
-        enumerate(records, run.position),
-        engine.counts,
-        engine.play.log_clock,
-    )
-    filtered, begins = summary.skipped, not run.position
+    held: dict[type[Row], list[Row]] = {}
 
-    def origin(record: Record) -> str:
-        # The engine may reject several of a record's events, each in a letter of its own.
-        part = f"#{record.part.name}" if record.part and record.payload else ""
-        return f"{logs[record.log].name}:{record.line}{part}"
+    def hold(rows: Rows) -> None:
+        for kind, more in rows.items():
+            held.setdefault(kind, []).extend(more)
 
-    def letter_of(why: Rejected, raw: bytes, part: str = "") -> DeadLetter:
-        return dead_letter(logs[record.log].digest, origin(record) + part, now, why, raw)
-
-    @contextmanager
-    def writing_rows(first: Record, last: Record, position: int) -> Iterator[None]:
-        try:
-            yield
-        except Exception as error:
-            where = f"to write its rows for {origin(first)} to {origin(last)}"
-            raise EngineFailed(where, failure_of(error, position, 0), by_record=False) from error
-
-    steps = Steps(engine, run.failures, letter_of)
-    for first in remaining:
-        for position, record in chain((first,), islice(remaining, BATCH - 1)):
-            if finished is not None and not position % FRESH_FOR:
-                with writing_rows(first[1], record, position):
-                    finished(engine.take_finished_rows())
-            try:
-                if record.fault is not None:
-                    raise Rejected(*record.fault)
-                event = parse_event(record.payload)
-                ts = event.ts
-                if ts > now:
-                    check_not_ahead(ts, now)
-                if erased is not None:
-                    if erased.covers(event):
-                        summary.erased += 1
-                        continue
-                    for field in erased.mentions(event):
-                        setattr(event, field, None)
-                if begins:
-                    begins = False
-                    if ts < clock.now - HOUR:
-                        # Or this log would get no time marks until it had caught up.
-                        clock.restart()
-                steps.replay(event, position)
-            except Rejected as why:
-                log, raw = logs[record.log], record.raw or record.payload
-                run.rejected[log.key] = run.rejected.get(log.key, 0) + 1
-                if setting := LIMITS.get(why.cause):
-                    run.over_limit[setting] = run.over_limit.get(setting, 0) + 1
-                letter = letter_of(record.rejection(why), raw)
-                if kept := letter if erased is None else screen(letter, erased):
-                    engine.play.reject(kept)
-                    summary.count_reject(kept)
-                else:
-                    summary.erased += 1
-            except StoreError:
-                raise
-            except Exception as error:
-                known = error.failure if isinstance(error, StepFailed) else None
-                failure = known or failure_of(error, position, 0)
-                raise EngineFailed(f"on {origin(record)}", failure, by_record=True) from error
-        run.position = position + 1
-        summary.accepted, summary.duplicates = counts.accepted, counts.duplicates
-        summary.rejected = counts.rejected
-        for how, count in counts.adjusted.items():
-            setattr(summary, how, count)
-        if counts.rewinds:
-            # The earlier runs' clock was wrong, and both stages have gone back by themselves.
-            summary.rewound, run.log_clock, run.far_behind = True, 0, False
-        summary.skipped = filtered + summary.erased
-        summary.read = counts.accepted + counts.duplicates + counts.rejected + summary.skipped
-        summary.over_limit = run.over_limit
-        drop_messages(engine)
-        with writing_rows(first[1], record, position):
-            rows = engine.take_rows()
-        yield rows
-
-
-def catch_up(engine: Engine, run: Unfinished) -> None:
-    """After logs that end before the earlier runs' did, let the time between pass for them too."""
-
-    def letter_of(why: Rejected, raw: bytes, part: str) -> DeadLetter:
-        return dead_letter(run.identity, f"end{part}", run.began, why, raw)
-
-    if (clock := engine.play.log_clock).now < run.log_clock:
-        clock.now = run.log_clock
-        try:
-            Steps(engine, run.failures, letter_of).mark(clock.now, run.position)
-        except StepFailed as error:
-            raise EngineFailed("at the logs' end", error.failure, by_record=True) from error
+    feeding = Feed(engine, logs, Unfinished("", [], now), summary, finished or hold)
+    for _ in feeding.batches(iter(records)):
+        yield held
+        held = {}
 
 
 def drop_messages(engine: Engine) -> None:

@@ -25,9 +25,9 @@ from sinks.lost_claims import note_lost_claims
 from sinks.mutations import mutate
 from sinks.store import Store
 from streams.replay.checkpoint import Checkpoint, Rebuild
-from streams.replay.feed import EngineFailed, drop_messages
+from streams.replay.feed import drop_messages
 from streams.replay.rule_edits import follow_edits
-from streams.replay.steps import StepFailed, Steps
+from streams.replay.steps import EngineFailed, PeopleSteps, StepFailed
 from streams.replay.stored_summaries import stored_summaries
 
 INSERT_EVERY = 50_000
@@ -46,10 +46,10 @@ def rebuild(store: Store, checkpoint: Checkpoint, engine: Engine, due: Rebuild) 
     follow_edits(store, engine)
     position, rows = 0, Blocks()
 
-    def letter(why: Rejected, raw: bytes, part: str) -> DeadLetter:
+    def letter(position: int, why: Rejected, raw: bytes, part: str) -> DeadLetter:
         return dead_letter("summaries", f"rebuild:{position}{part}", now_millis(), why, raw)
 
-    steps = Steps(engine, due.failures, letter)
+    steps = PeopleSteps(people, due.failures, letter)
     try:
         for position, summary in enumerate(stored_summaries(store), 1):
             steps.hear(summary, position)
@@ -63,7 +63,7 @@ def rebuild(store: Store, checkpoint: Checkpoint, engine: Engine, due: Rebuild) 
         steps.hear(Summary("mark", "", end, end, end), position + 1)
     except StepFailed as error:
         where = f"on stored summary {error.failure.offset:,}"
-        raise EngineFailed(where, error.failure, by_record=True) from error
+        raise EngineFailed(where, error.failure) from error
     drop_messages(engine)
     rows.add(inherited.screen(people.take_rows()))
     store.insert_all([rows])

@@ -2,6 +2,7 @@
 
 import itertools
 import time
+from collections import Counter
 from collections.abc import Callable, Sequence
 
 import msgspec
@@ -13,25 +14,26 @@ from schemas.errors import PlaypulseError
 from schemas.event import Event
 from schemas.settings import Analysis, Settings
 from schemas.summaries import EraseOrder
-from schemas.tables import summaries
-from schemas.time import DAY
 from schemas.wall_clock import now_millis
 from sinks.background import BackgroundInserts
-from sinks.blocks import Blocks, Rows
+from sinks.blocks import Blocks
 from sinks.erased_letters import TABLE as LETTERS
 from sinks.erased_letters import sweep
 from sinks.erasure import erase
 from sinks.erasure_list import ErasureList
 from sinks.mutations import mutate
 from sinks.store import Store
+from streams.children import Child
 from streams.ordering import Spool, SpooledLog
 from streams.partition.failures import Failure
-from streams.partition.stored_ids import NotLoaded, StoredIds
+from streams.partition.stored_ids import Page, read_page
 from streams.replay.checkpoint import Checkpoint, Rebuild, Unfinished
-from streams.replay.feed import EngineFailed, catch_up, feed
+from streams.replay.feed import Feed, feed
 from streams.replay.overlap import new_logs
 from streams.replay.rebuild import rebuild
+from streams.replay.remote import Remotes
 from streams.replay.rule_edits import follow_edits
+from streams.replay.steps import EngineFailed
 from streams.replay.summary import Summary
 from streams.replay.training import train
 from streams.upgrade.replay import is_old_run
@@ -42,8 +44,13 @@ Report = Callable[[float], None]
 """Is told the share of the records that is done."""
 
 
-def replay(spool: Spool, store: Store, settings: Settings, report: Report) -> Summary:
-    """Add the spooled logs to a store that `WRITER` has claimed."""
+def replay(
+    spool: Spool, store: Store, settings: Settings, report: Report, children: Sequence[Child] = ()
+) -> Summary:
+    """Add the spooled logs to a store that `WRITER` has claimed.
+
+    `children` come from `start_child`, and run the play stage if the spool has headers.
+    """
     checkpoint, summary, analysis = Checkpoint(store), Summary(), settings.analysis()
     _finish_erasures(store, checkpoint)
     logs = new_logs(spool, checkpoint.progress.finished, summary)
@@ -69,35 +76,31 @@ def replay(spool: Spool, store: Store, settings: Settings, report: Report) -> Su
     total = sum(log.records for log in logs)
     records = itertools.islice(spool.records(logs), run.position, None)
     # A resumed run must skip just what it did before, so its own erasures don't count.
-    erased = ErasureList.load(store, recorded_before=run.began)
-    save_at = time.monotonic() + settings.replay.checkpoint_seconds
-    stored_ids = StoredIds()
+    erased = ErasureList.load(store, recorded_before=run.began) or None
     try:
         with BackgroundInserts(store) as inserts:
 
-            def gather(rows: Rows) -> None:
-                inserts.gather(_watched(rows, run))
+            def stored_ids(server: str, since: int, version: int) -> Page:
+                inserts.settle(Event)
+                return read_page(store, server, since, version)
 
-            def is_stored(event: Event, needed: int, newest: int) -> bool:
-                try:
-                    return stored_ids.holds(event, needed, newest)
-                except NotLoaded as wanted:
-                    gather(engine.take_finished_rows())
-                    inserts.settle(Event)
-                    stored_ids.load(store, wanted)
-                    return stored_ids.holds(event, needed, newest)
-
-            engine.play.consult(is_stored)
-            for rows in feed(
-                engine, records, spool.logs, run.began, summary, erased or None, run, gather
-            ):
-                inserts.add(_watched(rows, run))
-                report(run.position / total)
-                if run.position < total and time.monotonic() > save_at:
-                    inserts.flush()
-                    checkpoint.save(engine)
-                    save_at = time.monotonic() + settings.replay.checkpoint_seconds
-            catch_up(engine, run)
+            events = sum((log.servers for log in logs), Counter[str]())
+            if remotes := Remotes(children, events, inserts, stored_ids):
+                engine = remotes.take_over(engine, run.failures)
+            feeding = Feed(engine, spool.logs, run, summary, inserts.gather, erased, remotes)
+            feeding.local.consult(stored_ids)
+            while True:
+                save_at = time.monotonic() + settings.replay.checkpoint_seconds
+                for _ in feeding.batches(records, until=save_at):
+                    inserts.add({})
+                    report(run.position / total)
+                if run.position >= total:
+                    break
+                changes = remotes.take_changes()
+                inserts.flush()
+                checkpoint.save(engine, changes)
+            feeding.catch_up()
+            changes = remotes.take_changes()
             inserts.add(engine.take_rows())
             inserts.flush()
     except EngineFailed as error:
@@ -110,7 +113,7 @@ def replay(spool: Spool, store: Store, settings: Settings, report: Report) -> Su
     checkpoint.progress.finished += [
         log.content for log in logs if run.rejected.get(log.key, 0) < log.records
     ]
-    checkpoint.save(engine)
+    checkpoint.save(engine, changes)
     _rebuilt(store, checkpoint, engine, summary)
     checkpoint.prune()
     return summary
@@ -191,16 +194,6 @@ def _forget_earlier_tries(
     if digests := [log.digest for log in logs if log.content.received not in finished]:
         earlier = f"source IN {digests} AND toUnixTimestamp64Milli(at) != {run.began}"
         mutate(store, LETTERS, "DELETE", earlier)
-
-
-def _watched(rows: Rows, run: Unfinished) -> Rows:
-    """Note whether an event has found its server's clock over a day behind the earlier runs."""
-    if run.log_clock and not run.far_behind:
-        run.far_behind = any(
-            isinstance(row, summaries.Summary) and row.received <= row.at < run.log_clock - DAY
-            for row in rows.get(summaries.Summary, ())
-        )
-    return rows
 
 
 def _rebuilt(store: Store, checkpoint: Checkpoint, engine: Engine, summary: Summary) -> Engine:

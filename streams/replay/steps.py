@@ -1,95 +1,76 @@
-"""Taking a record through both stages in steps, so that one which fails can be left out alone."""
+"""A record goes through the stages in steps, so that one which fails can be left out alone."""
 
 from collections.abc import Callable, Iterable
 from functools import partial
 
 import msgspec
 
-from processors.engine import Engine
+from processors.people.stage import PeopleStage
 from processors.runtime.stage import Stage
-from processors.time_marks import time_mark
-from schemas.errors import Rejected
-from schemas.event import Event
+from schemas.errors import PlaypulseError, Rejected
 from schemas.summaries import Envelope
 from schemas.tables.dead_letters import DeadLetter
 from schemas.tables.summaries import Summary
-from sinks.connection import StoreError
 from streams.partition.failures import Failure, Failures, failure_of, summary_owner
 
-Letter = Callable[[Rejected, bytes, str], DeadLetter]
-"""Makes a dead letter of a part of the record in hand, given what to add to its origin."""
+ROWS, EVENT, MARK, FIRST_SUMMARY = -1, 0, 1, 2
+"""The places of a record's steps. A failure to give rows is no one record's."""
+
+Letter = Callable[[int, Rejected, bytes, str], DeadLetter]
+"""Makes a dead letter of a part of the record at a position, given what to add to its origin."""
 
 
 class StepFailed(Exception):
+    """The stage holds part of a record's effect, so nothing more may be taken from it."""
+
     def __init__(self, failure: Failure) -> None:
         super().__init__(failure.reason)
         self.failure = failure
 
 
-class Steps:
-    """The event itself has the place 0. Its time mark and all summaries follow from 1."""
+class EngineFailed(PlaypulseError):
+    def __init__(self, where: str, failure: Failure) -> None:
+        self.what = f"the engine failed {where} ({failure.reason}), which is a fault in playpulse"
+        self.failure = None if failure.place == ROWS else failure
+        super().__init__(f"{self.what}. Switch off the analysis that failed, or mend the log")
 
-    def __init__(self, engine: Engine, failures: Iterable[Failure], letter: Letter) -> None:
-        self._play, self._people = engine.play, engine.people
-        self._failures, self._letter = Failures(failures), letter
-        self._position = self._place = 0
 
-    def replay(self, event: Event, position: int) -> None:
-        """Like `Engine.replay`. Whatever else than Rejected is raised has spoilt the engine."""
-        play = self._play
-        self._position, self._place = position, 0
-        if moment := time_mark(play.log_clock, event):
-            self._mark(moment, event.ts)
-        if position in self._failures.by_offset:
-            self._apply(0, play, partial(play.process, event, event.ts))
-        else:
-            play.process(event, event.ts)
-        if play.output.messages:
-            self._pass_on()
+def retry_step(
+    failures: Failures, position: int, place: int, stage: Stage, apply: Callable[[], None]
+) -> list[tuple[Rejected, bytes, str]]:
+    """A step of a record that failed before. Returns what a `Letter` takes, for dropped timers.
 
-    def mark(self, moment: int, position: int) -> None:
-        self._position, self._place = position, 0
-        self._mark(moment, moment)
+    Raises Rejected if it was the step itself that failed.
+    """
+    dropped = enumerate(failures.leave_out(position, place, stage, apply))
+    return [(why, firing, f":timer-{place}-{number}") for number, (why, firing) in dropped]
+
+
+class PeopleSteps:
+    """Gives the people stage each summary as a step of the record that caused it."""
+
+    def __init__(self, people: PeopleStage, failures: Iterable[Failure], letter: Letter) -> None:
+        self._people, self._failures, self._letter = people, Failures(failures), letter
+        self._position = self._place = -1
 
     def hear(self, summary: Summary, position: int) -> None:
-        """For a summary that was stored."""
-        self._position, self._place = position, 0
-        self._hear(summary)
-
-    def _mark(self, moment: int, received: int) -> None:
-        self._place += 1
+        """Raises StepFailed."""
+        people = self._people
+        place = self._place = self._place + 1 if position == self._position else FIRST_SUMMARY
+        self._position = position
         try:
-            self._apply(self._place, self._play, partial(self._play.mark, moment, received))
-        except Rejected as why:
-            self._reject(why, b"%d" % moment, ":mark")
-        self._pass_on()
-
-    def _pass_on(self) -> None:
-        for message in self._play.take_messages():
-            if isinstance(message, Envelope):
-                self._hear(message.summary)
-
-    def _hear(self, summary: Summary) -> None:
-        self._place += 1
-        try:
-            self._apply(self._place, self._people, partial(self._people.process, summary))
+            if position not in self._failures.by_offset:
+                people.process(summary)
+                return
+            apply = partial(people.process, summary)
+            for dropped in retry_step(self._failures, position, place, people, apply):
+                self.reject(position, *dropped)
         except Rejected as why:
             why.owner = summary_owner(raw := msgspec.json.encode(Envelope(summary)))
-            self._reject(why, raw, f":summary-{self._place}")
-
-    def _apply(self, place: int, stage: Stage, apply: Callable[[], None]) -> None:
-        try:
-            if self._position not in self._failures.by_offset:
-                apply()
-                return
-            dropped = self._failures.leave_out(self._position, place, stage, apply)
-        except (Rejected, StoreError):
-            raise
+            self.reject(position, why, raw, f":summary-{place}")
         except Exception as error:
-            raise StepFailed(failure_of(error, self._position, place)) from error
-        for number, (why, firing) in enumerate(dropped):
-            self._reject(why, firing, f":timer-{place}-{number}")
+            raise StepFailed(failure_of(error, position, place)) from error
 
-    def _reject(self, why: Rejected, raw: bytes, part: str) -> None:
+    def reject(self, position: int, why: Rejected, raw: bytes, part: str) -> None:
         # The play stage's counts are of records, and this is none.
-        self._people.reject(self._letter(why, raw, part))
+        self._people.reject(self._letter(position, why, raw, part))

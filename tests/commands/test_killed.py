@@ -20,11 +20,12 @@ from tests.driving import at
 
 READER = """
 import os, socket, sys
-from playpulse.second_core import run_beside
-def work():
+from streams.children import Child
+def work(parent):
     print(os.getpid(), flush=True)
     {}
-run_beside(work, [])
+first, second = Child(lambda parent: parent.receive(), "waits"), Child(work, "works")
+second.receive()
 """
 HOLDER = """
 import os, sys
@@ -59,7 +60,7 @@ def assert_nothing_is_left(process, folder, number=signal.SIGKILL):
 
 
 @pytest.mark.parametrize("work", ["while True: pass", "os.read(0, 1)", "os.read({}, 1)"])
-def test_a_second_process_ends_with_the_first(tmp_path, work):
+def test_children_end_with_their_parent(tmp_path, work):
     ours, theirs = socket.socketpair()
     program = [sys.executable, "-c", READER.format(work.format(theirs.fileno()))]
     with ours, theirs, started(program, tmp_path, pass_fds=[theirs.fileno()]) as process:

@@ -68,10 +68,10 @@ def test_a_second_servers_archive_gives_the_results_of_one_run_even_if_cut_short
     monkeypatch.setattr(stored_summaries, "PAGE_ROWS", 700)
     save = Checkpoint.save
 
-    def dying(checkpoint, engine, new_people=False):
+    def dying(checkpoint, *changed, new_people=False):
         if new_people:
             raise KeyboardInterrupt
-        save(checkpoint, engine)
+        save(checkpoint, *changed)
 
     with monkeypatch.context() as patched:
         patched.setattr(Checkpoint, "save", dying)
