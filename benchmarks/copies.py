@@ -45,4 +45,5 @@ def copied(saved: Mapping[str, bytes], origins: Origins, copies: int) -> dict[st
 
 
 def _joined(parts: list[bytes], new: dict[bytes, bytes]) -> bytes:
-    return b"".join(map(new.get, parts, parts))
+    """Always a new object. Copies that shared their bytes would take less memory than players."""
+    return bytes(bytearray().join(map(new.get, parts, parts)))
