@@ -72,7 +72,8 @@ def players_at_risk(
 
 
 def risk_summary(store: Store, scope: Scope) -> RiskSummary:
-    band = f"least(floor(risk * {BANDS}), {BANDS - 1})"
+    # `least` passes over a NULL, which would put those with no risk in the highest band.
+    band = f"if(risk IS NULL, NULL, least(floor(risk * {BANDS}), {BANDS - 1}))"
     bands = ", ".join(f"countIf(p.playing AND {band} = {at})" for at in range(BANDS))
     totals = f"""
         WITH if(p.playing AND ifNull(risk, 0) >= 0.5, p.reasons, []) AS why

@@ -67,6 +67,10 @@ class Game(msgspec.Struct, frozen=True):
         """Whoever has not played since then is gone."""
         return max(self.now - self.horizon_days * DAY, 0)
 
+    def is_longer(self, days: int) -> bool:
+        """Whether the log touches more game days than these."""
+        return self.today - self.calendar.day(self.began) >= days
+
     def first_whole_day(self, expiry: Expiry) -> int:
         """The log's first day of which retention has deleted no such rows."""
         calendar = self.calendar

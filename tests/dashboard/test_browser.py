@@ -11,6 +11,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from playpulse.dashboard.pages import STATIC, find_pages
 from playpulse.dashboard.serving import listen, serving
+from playpulse.reports.margins import share_range
 from playpulse.simulator import Game, Scenario
 from schemas.settings.web import WebSettings
 from sinks.store import open_store
@@ -28,7 +29,7 @@ MENU = [page for page in find_pages()[0] if page.under is None]
 PATIENCE = 60_000
 CLIPPED = """[...document.querySelectorAll("fitted-table")]
     .filter((box) => box.scrollWidth > box.clientWidth + 1)
-    .filter((box) => box.querySelectorAll("th").length < 13)
+    .filter((box) => !box.classList.contains("matrix"))
     .map((box) => box.innerText.slice(0, 80))"""
 
 
@@ -125,6 +126,16 @@ def follow(tab, link):
     with tab.expect_navigation():
         link.first.click()
     return settle(tab)
+
+
+@pytest.mark.slow
+def test_pages_and_the_api_give_a_share_the_same_interval(browser, store):
+    with visiting(browser, served(store)) as tab:
+        tab.goto("/reference")
+        ask = "async (n) => (await import('/static/lib/thin-data.js')).shareOf(...n)"
+        for count, total in [(0, 1), (2, 2), (58, 347)]:
+            share = tab.evaluate(ask, [count, total])
+            assert (share["low"], share["high"]) == pytest.approx(share_range(count / total, total))
 
 
 @pytest.mark.slow

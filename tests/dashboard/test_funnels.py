@@ -91,6 +91,25 @@ def test_it_covers_the_whole_log_unless_days_are_given(api):
         assert column(ask("funnel", step=STEPS[:2], **days), "people") == people
 
 
+def test_answers_say_when_the_log_is_longer_than_a_report_covers(store):
+    def covers(client, path, **params):
+        return client.get(f"/api/{path}", params=params).headers.get("Playpulse-Covers")
+
+    def opened(year):
+        return [
+            {"ts": f"{year}-03-01T10:00:00Z", "player": f"{name}{year}", "event": "opened"}
+            for name in "abcde"
+        ]
+
+    fill(store, opened(2021) + opened(2023) + opened(2025))
+    with client_of(store) as client:
+        steps = {"step": STEPS[:2]}
+        assert client.get("/api/funnel", params=steps).json()[0]["people"] == 10
+        assert covers(client, "funnel", **steps) == "those who entered in the last 1,100 days"
+        assert covers(client, "funnel", **steps, days=30) is None
+        assert covers(client, "releases") == "the last 1,100 days"
+
+
 def test_a_sample_keeps_people_whole_and_the_export_has_everyone(store, monkeypatch):
     guests = [event("01 10:00", f"d{n}", event="opened") for n in range(60)]
     users = [event("01 10:05", f"u{n}", event="taught", guest_id=f"d{n}") for n in range(60)]

@@ -83,6 +83,11 @@ def test_those_playing_are_apart_from_the_gone_and_ranked_either_way(api, store)
     ]
     exported = list(csv.DictReader(ask("retention/players.csv").splitlines()))
     assert [row["name"] for row in exported] == ["'=cmd()", "", ""]
+    store.execute(
+        "INSERT INTO people_data SELECT * REPLACE (NULL AS risk, version + 1 AS version) "
+        "FROM people_data FINAL WHERE player = 'steady'"
+    )
+    assert ask("retention")["bands"] == [0, 0, 1, 0, 0, 0, 0, 0, 0, 1], "no risk is in no band"
 
 
 def test_a_party_is_found_by_group_or_member_with_its_shared_tasks(api):

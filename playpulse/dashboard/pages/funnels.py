@@ -63,6 +63,8 @@ def _paths(
     ] = MAX_DAYS,
 ) -> Paths:
     scope = Scope.of(chosen.game, chosen.server, first, last, days, chosen.tags)
+    if first is None and last is None and days == MAX_DAYS and scope.game.is_longer(days):
+        store.tell(f"those who entered in the last {MAX_DAYS:,} days")
     return Paths(store, scope, step, window_hours, breakdown)
 
 

@@ -8,6 +8,7 @@ from playpulse.dashboard.pages import Page
 from playpulse.reports.releases import happenings, play, timeline
 from playpulse.reports.releases.periods import like_age
 from playpulse.reports.releases.study import Compared, Study
+from playpulse.reports.scope import MAX_DAYS
 
 PAGES = [
     Page(
@@ -32,6 +33,8 @@ def _measured(study: Study, measure: Callable[[Study], Compared]) -> Compared:
 @api.answer("/releases", slow=True)
 def releases(store: Reader, scope: Tagged) -> list[timeline.Release]:
     """The builds, newest first, and when each came out. Of the tags, only the platform counts."""
+    if scope.game.is_longer(MAX_DAYS):
+        store.tell(f"the last {MAX_DAYS:,} days")
     return timeline.releases(scope, timeline.rollouts(store, scope))
 
 

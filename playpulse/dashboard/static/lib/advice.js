@@ -3,9 +3,9 @@
 import { choice, get, has } from "./api.js";
 import { chosen, segments } from "./controls.js";
 import { el } from "./dom.js";
-import { ENOUGH, rate } from "./evidence.js";
 import { empty, filled, note, table } from "./figures.js";
 import * as format from "./format.js";
+import { SEVERAL, rate } from "./thin-data.js";
 
 // Each aim, with the fields of which it needs one.
 const AIMS = [
@@ -25,7 +25,7 @@ export const taskAdvice = (whose, help) => ({
     const when = `the last 30 days${level == null ? "" : `, near level ${format.count(level)}`}`;
     if (!tasks.length) return empty("Too few tries to go by", `In ${when}, no task that serves this aim had ten tries.`);
     const rows = [...tasks, usual];
-    const thin = (row) => row.players < ENOUGH.players;
+    const thin = (row) => row.players < SEVERAL;
     return [table(rows, filled(rows, [
       ["Task", (row) => row.task ?? el("span.muted", "All tasks")],
       ["Kind", (row) => row.kind],
@@ -36,7 +36,7 @@ export const taskAdvice = (whose, help) => ({
       ["Tries", (row) => format.count(row.tries), "number"],
       ["Players", (row) => format.count(row.players), "number"],
     ]), { chosen: (row) => row === usual }),
-    note(`From ${when}. Rates from fewer than ${ENOUGH.players} players are grey.`)];
+    note(`From ${when}. Rates from fewer than ${SEVERAL} players are grey.`)];
   },
 });
 

@@ -57,8 +57,9 @@ export function choose(changes) {
   dispatchEvent(new Event("choice"));
 }
 
-/** The most days that a report covers, which stands for all time. */
+/** The most days that a report covers. They are all time unless the log is longer. */
 export const MAX_DAYS = 1100;
+export const isLongLog = () => Date.parse(status.today) - Date.parse(status.first_day) >= MAX_DAYS * 86400e3;
 
 const PARAMETERS = { server: ["server"], season: ["season"], class: ["class"], dates: ["from", "to", "days"], tags: ["tag"] };
 

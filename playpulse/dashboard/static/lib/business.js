@@ -5,9 +5,9 @@ import { FEW_PAYERS, groupName, groupsOf } from "./breakdown.js";
 import { chart, PALETTE } from "./chart.js";
 import { chosen } from "./controls.js";
 import { el } from "./dom.js";
-import { lines } from "./evidence.js";
-import { ENOUGH, note, table } from "./figures.js";
+import { note, table } from "./figures.js";
 import * as format from "./format.js";
+import { ENOUGH, lines } from "./thin-data.js";
 
 export const PER = [["week", "Weeks"], ["day", "Days"], ["month", "Months"]];
 export const BASIS = [["calendar", "Calendar days"], ["24h", "24 hours from the first visit"]];

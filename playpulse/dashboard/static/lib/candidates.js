@@ -3,9 +3,9 @@
 import { get, has } from "./api.js";
 import { chosen, segments } from "./controls.js";
 import { el } from "./dom.js";
-import { lines } from "./evidence.js";
 import { badge, empty, filled, note, playerLink, table } from "./figures.js";
 import * as format from "./format.js";
+import { lines } from "./thin-data.js";
 
 const OBSTACLES = { gone: "Gone", flagged: "Flagged", away: "Not seen lately", level: "Far in level", "same person": "A member's other character" };
 

@@ -1,6 +1,6 @@
 // Why a panel has nothing to show.
 
-import { MAX_DAYS, choice, choices, choose, filters, has, status } from "./api.js";
+import { MAX_DAYS, choice, choices, choose, filters, has, isLongLog, status } from "./api.js";
 import { el } from "./dom.js";
 import { empty } from "./figures.js";
 
@@ -45,7 +45,7 @@ export function whyEmpty({ fields, model, offset, narrowedBy = [], unfiltered, n
   }
   const names = [...unfiltered ? [] : Object.keys(filters()), ...narrowedBy];
   const given = names.flatMap((name) => choices(name).map((value) => [name, value]))
-    .filter(([name, value]) => value && !(name === "days" && Number(value) === MAX_DAYS));
+    .filter(([name, value]) => value && !(name === "days" && Number(value) === MAX_DAYS && !isLongLog()));
   if (!given.length) return empty("Nothing to show yet", needs);
   const advice = `There is nothing for ${given.map((pair) => described(...pair)).join(", ")}.`;
   // A panel that names no fields may be empty without the filters too.

@@ -2,8 +2,9 @@
 
 import { canvas, paint } from "./canvas.js";
 import { el } from "./dom.js";
-import { ENOUGH, table } from "./figures.js";
+import { table } from "./figures.js";
 import * as format from "./format.js";
+import { ENOUGH } from "./thin-data.js";
 
 export const PALETTE = ["blue", "teal", "amber", "rose", "sky", "faint"];
 
@@ -82,8 +83,10 @@ function option({ x, xName, scale, label, value, series, max, nearOne, whole, la
       ...(mark.quiet && { lineStyle: { color: paint("muted") }, label: { show: !mark.unlabelled, color: paint("muted"), width: 70, overflow: "truncate" } }),
     })),
   };
+  // The last label is centred on the axis's end, and half of it must fit beyond that.
+  const right = scale || !x.length ? 14 : Math.max(14, 3.2 * String(label(x.at(-1))).length);
   return {
-    grid: { left: 2, right: 14, top: marks.length ? 22 : 12, bottom: xName ? 20 : 2, outerBoundsMode: "same", outerBoundsContain: "axisLabel" },
+    grid: { left: 2, right, top: marks.length ? 22 : 12, bottom: xName ? 20 : 2, outerBoundsMode: "same", outerBoundsContain: "axisLabel" },
     tooltip: { trigger: "axis", formatter: tip, axisPointer: { lineStyle: { color: paint("faint") } } },
     xAxis: {
       type: scale ?? "category",

@@ -1,6 +1,6 @@
 // The filter of days: a period up to the present, or two typed dates.
 
-import { MAX_DAYS, choice, choose, status } from "./api.js";
+import { MAX_DAYS, choice, choose, isLongLog, status } from "./api.js";
 import { el } from "./dom.js";
 import * as format from "./format.js";
 
@@ -12,8 +12,7 @@ const later = (one, other) => (one > other ? one : other);
 const length = () => (/^[1-9]\d{0,3}$/.test(choice("days")) ? String(Number(choice("days"))) : USUAL);
 
 function periods() {
-  const whole = format.logDays() <= MAX_DAYS;
-  const named = (days) => (whole && days === MAX_DAYS ? "All time" : `Last ${format.plural(days, "day")}`);
+  const named = (days) => (days === MAX_DAYS && !isLongLog() ? "All time" : `Last ${format.plural(days, "day")}`);
   const lengths = new Set([7, 30, 90, 365, MAX_DAYS, Number(length())]);
   return [...[...lengths].sort((a, b) => a - b).map((days) => [String(days), named(days)]), [CUSTOM, "Custom dates"]];
 }

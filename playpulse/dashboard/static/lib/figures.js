@@ -7,9 +7,9 @@ import * as format from "./format.js";
 
 const textOf = (content) => [content].flat(Infinity).map((one) => one?.textContent ?? (one || "")).join("");
 
-/** A column is `[heading, row => cell, "number" | "wrap"]`. A `tall` table scrolls. */
-export function table(rows, columns, { tall = false, chosen = () => false } = {}) {
-  return el(`fitted-table.scroll.${tall ? "tall" : ""}`, { tabindex: tall && 0 }, el("table",
+/** A column is `[heading, row => cell, "number" | "wrap"]`. A `tall` table scrolls down, and a `matrix` sideways. */
+export function table(rows, columns, { tall = false, matrix = false, chosen = () => false } = {}) {
+  return el(`fitted-table.scroll.${tall ? "tall" : ""}.${matrix ? "matrix" : ""}`, { tabindex: tall && 0 }, el("table",
     el("thead", el("tr", columns.map(([heading, , kind = ""]) => el(`th.${kind}`, { scope: "col" }, heading)))),
     el("tbody", rows.map((row) => el(`tr.${chosen(row) ? "chosen" : ""}`,
       columns.map(([heading, cell, kind = ""]) =>
@@ -41,10 +41,6 @@ export const part = (title, ...content) => el("div.stack", el("h3", title), cont
 export const note = (text) => el("p.help", prose(text));
 export const badge = (text, tone = "muted") => el(`span.badge.${tone}`, text);
 export const heat = (text, strength) => el("span.heat", { "--heat": Math.min(strength, 1) }, text);
-
-/** A rate of fewer than this many is greyed. */
-export const ENOUGH = 20;
-export const greyIfThin = (content, outOf) => el(`span.${outOf < ENOUGH ? "thin" : ""}`, content);
 
 export function meter(share, text = format.percent(share), color = "blue") {
   return el("span.meter", el("i", { "--share": share, "--fill": `var(--${color})` }), el("span", text));
@@ -87,7 +83,7 @@ export function alertTable(alerts, { named = true } = {}) {
     alert.link && el("a", { href: alert.link }, "See the chart"),
   ];
   return table(alerts, filled(alerts, [
-    ["When", (alert) => format.time(alert.at)],
+    ["When", (alert) => [el("span.unbroken", `${format.date(alert.at)},`), " ", format.clock(alert.at)]],
     ["Who", (alert) => (named ? who(alert) : null)],
     ["Why", why, "wrap"],
     ["Status", (alert) => badge(format.words(alert.status), alert.status === "raised" ? "accent" : "muted")],

@@ -1,13 +1,10 @@
 // Keeps a table within its card: first by wrapping its text, and then by giving each row a block.
 
-/** With more columns it is a matrix, which is better scrolled than broken up. */
-const MOST_STACKED = 12;
-
 function fit(box) {
   const clips = () => box.scrollWidth > box.clientWidth + 1;
   box.classList.remove("tight", "stacked");
   box.classList.toggle("tight", clips());
-  box.classList.toggle("stacked", clips() && box.querySelectorAll("thead th").length <= MOST_STACKED);
+  box.classList.toggle("stacked", clips() && !box.classList.contains("matrix"));
 }
 
 class FittedTable extends HTMLElement {

@@ -1,8 +1,8 @@
 // What the panels of the Mentoring page share: their reports, and a difference from players with no role.
 
 import { choice, filters, get } from "./api.js";
-import { lines } from "./evidence.js";
 import * as format from "./format.js";
+import { lines } from "./thin-data.js";
 
 export const summary = () => get("/mentoring", { ...filters(), class: choice("class") });
 export const comparison = () => get("/mentoring/comparison", { ...filters(), class: choice("class") });

@@ -1,9 +1,9 @@
 // What the panels of the Releases page share: the chosen builds, and a table of comparisons.
 
 import { choice, filters, get } from "./api.js";
-import { el } from "./dom.js";
 import { badge, note, table } from "./figures.js";
 import * as format from "./format.js";
+import { ENOUGH, lines } from "./thin-data.js";
 
 export const compared = (measure) => get(`/releases/${measure}`, { ...filters(), build: choice("build"), against: choice("against") });
 
@@ -11,8 +11,7 @@ export const SHARE = { value: format.finePercent, change: (points) => format.sig
 
 const VERDICTS = { unclear: "No clear change", unconfirmed: "May be who updated", thin: "Too few" };
 
-const ENOUGH_ALONE = 20;
-const isThin = (row) => row.verdict === "thin" && (row.before.people > 0 || row.after.people < ENOUGH_ALONE);
+const isThin = (row) => row.verdict === "thin" && (row.before.people > 0 || row.after.people < ENOUGH);
 
 function verdict({ verdict: said, before, after }, { harmful }) {
   if (!before.people || !after.people) return badge("Nothing to compare");
@@ -26,15 +25,14 @@ function verdict({ verdict: said, before, after }, { harmful }) {
  */
 export function comparisons(heading, rows, { build, periods }, notes) {
   const earlier = [...new Set(periods.map((one) => one.previous).filter(Boolean))];
-  const lines = (row, main, detail) => el(`div.${isThin(row) ? "thin" : ""}`, el("div", main), el("div.help", detail));
   const side = (name) => (row) => (row[name].people
-    ? lines(row, row.look.value(row.change?.[name] ?? row[name].value), row.look.counts(row[name])) : null);
-  const change = (row) => row.change && lines(row,
+    ? lines(isThin(row), row.look.value(row.change?.[name] ?? row[name].value), row.look.counts(row[name])) : null);
+  const change = (row) => row.change && lines(isThin(row),
     row.look.change(row.change.after - row.change.before) + row.look.unit,
     `${row.look.change(row.change.low)} to ${row.look.change(row.change.high)}`);
   return [
     table(rows, [
-      [heading, (row) => lines(row, row.label, row.about)],
+      [heading, (row) => lines(isThin(row), row.label, row.about)],
       ["Verdict", (row) => verdict(row, row.look)],
       ["Change, with interval", change, "number"],
       [earlier.join(", ") || "Before", side("before"), "number"],

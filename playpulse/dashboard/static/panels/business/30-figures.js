@@ -2,9 +2,9 @@ import { groupName, groupsOf } from "../../lib/breakdown.js";
 import { asked, exported, FIGURES, groupChart, span } from "../../lib/business.js";
 import { chosen, select } from "../../lib/controls.js";
 import { el } from "../../lib/dom.js";
-import { lines } from "../../lib/evidence.js";
 import { note, table } from "../../lib/figures.js";
 import * as format from "../../lib/format.js";
+import { lines } from "../../lib/thin-data.js";
 
 const OPTIONS = Object.entries(FIGURES).map(([field, [name]]) => [field, name]);
 const HEADINGS = { revenue_per_daily_active: "Per daily active", revenue_per_payer: "Per payer", payer_conversion: "Conversion" };

@@ -1,7 +1,7 @@
 import { askedOfCohorts, BASIS, drawCurves, exported, THROUGH } from "../../lib/business.js";
 import { select } from "../../lib/controls.js";
-import { ENOUGH } from "../../lib/figures.js";
 import * as format from "../../lib/format.js";
+import { ENOUGH } from "../../lib/thin-data.js";
 
 const report = exported("/business/retention", askedOfCohorts);
 

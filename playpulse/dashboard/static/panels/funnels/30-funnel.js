@@ -1,10 +1,10 @@
 import { choice, choices, choose, covered, get } from "../../lib/api.js";
 import { groupName } from "../../lib/breakdown.js";
 import { el } from "../../lib/dom.js";
-import { lines } from "../../lib/evidence.js";
-import { empty, ENOUGH, filled, greyIfThin, meter, note, part, table } from "../../lib/figures.js";
+import { empty, filled, meter, note, part, table } from "../../lib/figures.js";
 import * as format from "../../lib/format.js";
 import { theFunnel } from "../../lib/funnels.js";
+import { ENOUGH, greyIfThin, lines } from "../../lib/thin-data.js";
 
 /** One group's steps, each with its `number`, and all who may yet get that far. */
 function follow(steps, pick) {

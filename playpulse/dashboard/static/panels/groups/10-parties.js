@@ -1,4 +1,4 @@
-import { MAX_DAYS, choice, filters, get, has, status, url } from "../../lib/api.js";
+import { MAX_DAYS, choice, filters, get, has, isLongLog, status, url } from "../../lib/api.js";
 import { chosen, paging, search, segments } from "../../lib/controls.js";
 import { el } from "../../lib/dom.js";
 import { empty } from "../../lib/figures.js";
@@ -9,8 +9,7 @@ const page = () => paging("offset", 8);
 
 // The page's dates reach back MAX_DAYS at most, so a longer log gets a choice of its own here.
 const SPANS = [["days", "Chosen days"], ["all", "All time"]];
-const isLong = () => format.logDays() > MAX_DAYS;
-const period = () => (isLong() && chosen("when", SPANS) === "all" ? { ...filters("server"), all_time: true } : filters());
+const period = () => (isLongLog() && chosen("when", SPANS) === "all" ? { ...filters("server"), all_time: true } : filters());
 
 const tryLineUp = () => el("a.button", {
   href: "/line-up",
@@ -19,7 +18,7 @@ const tryLineUp = () => el("a.button", {
 
 function noneLately() {
   const content = empty("No party played in these days", "The log has group tasks, but none of two or more players in the last 30 days.");
-  content.append(el("div", el("a.button", { href: url("/groups", isLong() ? { when: "all" } : { days: MAX_DAYS }) }, "Show all time")));
+  content.append(el("div", el("a.button", { href: url("/groups", isLongLog() ? { when: "all" } : { days: MAX_DAYS }) }, "Show all time")));
   return content;
 }
 
@@ -30,7 +29,7 @@ export default {
   offset: "offset",
   narrowedBy: ["q"],
   needs: "Send tasks of two or more players with `task` and `group`, or with `zone` and `group_size`.",
-  controls: () => [search("q", "Search by group or member"), isLong() && segments("when", "Days", SPANS), sortChoice(), tryLineUp()],
+  controls: () => [search("q", "Search by group or member"), isLongLog() && segments("when", "Days", SPANS), sortChoice(), tryLineUp()],
   load: () => get("/parties", { ...period(), ...page().params, ...sorting(), q: choice("q") }),
 
   draw(parties) {

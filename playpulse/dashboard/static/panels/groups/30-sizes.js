@@ -1,14 +1,14 @@
 import { filters, get } from "../../lib/api.js";
 import { SHARES_NEAR_ONE, chart } from "../../lib/chart.js";
-import { ENOUGH, between, measured } from "../../lib/evidence.js";
 import { columns, empty } from "../../lib/figures.js";
 import * as format from "../../lib/format.js";
+import { ENOUGH_TASKS, SEVERAL, between, measured } from "../../lib/thin-data.js";
 
-const thin = (row) => row.parties < ENOUGH.players || row.tasks < ENOUGH.tasks;
+const thin = (row) => row.parties < SEVERAL || row.tasks < ENOUGH_TASKS;
 
 export default {
   title: "Outcomes by group size",
-  help: `Whatever days are chosen. Efficiency is XP a minute each, where 100% is all groups at the same levels. Solo play is at those levels, or on the same tasks. A size with under ${ENOUGH.players} parties or ${ENOUGH.tasks} tasks is a grey dot.`,
+  help: `Whatever days are chosen. Efficiency is XP a minute each, where 100% is all groups at the same levels. Solo play is at those levels, or on the same tasks. A size with under ${SEVERAL} parties or ${ENOUGH_TASKS} tasks is a grey dot.`,
   fields: ["group", ["xp", "outcome"]],
   unfiltered: true,
   narrowedBy: ["server"],

@@ -1,7 +1,7 @@
 import { filters, get } from "../../lib/api.js";
-import { correlation } from "../../lib/evidence.js";
 import { filled, note, table } from "../../lib/figures.js";
 import * as format from "../../lib/format.js";
+import { correlation } from "../../lib/thin-data.js";
 
 const INPUTS = {
   size: "Size", level_diversity: "Level diversity", class_diversity: "Class diversity",

@@ -1,15 +1,15 @@
 import { chart } from "../../lib/chart.js";
-import { ENOUGH, between, measured } from "../../lib/evidence.js";
 import { columns } from "../../lib/figures.js";
 import * as format from "../../lib/format.js";
 import { NAMES, summary } from "../../lib/mentoring.js";
+import { ENOUGH, between, measured } from "../../lib/thin-data.js";
 
 const COLORS = { apprentice: "teal", mentor: "blue" };
-const thin = (row) => row.players < ENOUGH.cases;
+const thin = (row) => row.players < ENOUGH;
 
 export default {
   title: "Who takes part",
-  help: `Of the players at each level, the share who did a task in each role. A level with under ${ENOUGH.cases} players is a grey dot.`,
+  help: `Of the players at each level, the share who did a task in each role. A level with under ${ENOUGH} players is a grey dot.`,
   fields: ["role", "level"],
   narrowedBy: ["class"],
   needs: "Send tasks with `level` and `role`.",

@@ -1,7 +1,7 @@
-import { ENOUGH, lines } from "../../lib/evidence.js";
 import { filled, table } from "../../lib/figures.js";
 import * as format from "../../lib/format.js";
 import { amount, comparison, interval } from "../../lib/mentoring.js";
+import { ENOUGH, lines } from "../../lib/thin-data.js";
 
 const SEGMENTS = ["neither", "mentor", "apprentice", "both"];
 
@@ -18,7 +18,7 @@ export default {
     const to = (next) => [`To ${next}`, (segment) => {
       const move = from(segment).find((one) => one.next_segment === next);
       const growth = move?.efficiency;
-      return move && lines(move.players < ENOUGH.cases, format.percent(move.steps / total(segment)), format.plural(move.players, "player"),
+      return move && lines(move.players < ENOUGH, format.percent(move.steps / total(segment)), format.plural(move.players, "player"),
         growth?.value != null && `${amount("efficiency", growth)} (${interval("efficiency", growth)})`);
     }, "number"];
     const rows = SEGMENTS.filter(total);

@@ -1,7 +1,7 @@
-import { ENOUGH, correlation, rate } from "../../lib/evidence.js";
 import { filled, table } from "../../lib/figures.js";
 import * as format from "../../lib/format.js";
 import { summary } from "../../lib/mentoring.js";
+import { ENOUGH, correlation, rate } from "../../lib/thin-data.js";
 
 export default {
   title: "Diversity of partners",
@@ -14,7 +14,7 @@ export default {
     ["Role", (row) => format.words(row.role)],
     ["Partners by", (row) => row.diversity],
     ["Stays", (row) => format.count(row.players), "number"],
-    ["Diversity", (row) => rate(row.mean_diversity, null, format.fixed(2), row.players < ENOUGH.cases), "number"],
+    ["Diversity", (row) => rate(row.mean_diversity, null, format.fixed(2), row.players < ENOUGH), "number"],
     ["Stays correlated", (row) => format.count(row.correlated || null), "number"],
     ["Correlation", (row) => correlation(row.correlation, row.correlated), "number"],
   ])),

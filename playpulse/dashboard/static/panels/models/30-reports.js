@@ -20,7 +20,7 @@ function column(rows, name) {
   const numbers = rows.map((row) => row[name]).filter((value) => typeof value === "number");
   if (!numbers.length) {
     const long = rows.some((row) => String(row[name]).length > 40);
-    return [format.heading(name), (row) => row[name]?.toString(), long ? "wrap" : ""];
+    return [format.heading(name), (row) => (name === "week" ? el("span.unbroken", format.day(row.week)) : row[name]?.toString()), long ? "wrap" : ""];
   }
   const shown = numbers.every(Number.isInteger) ? format.count : measured;
   return [format.heading(name), (row) => shown(row[name]), "number"];

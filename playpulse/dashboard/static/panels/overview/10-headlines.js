@@ -1,8 +1,9 @@
 import { filters, get, status } from "../../lib/api.js";
 import { pooled } from "../../lib/cohorts.js";
 import { el } from "../../lib/dom.js";
-import { ENOUGH, greyIfThin, stats } from "../../lib/figures.js";
+import { stats } from "../../lib/figures.js";
 import * as format from "../../lib/format.js";
+import { ENOUGH, greyIfThin } from "../../lib/thin-data.js";
 
 const sum = (rows, value) => rows.reduce((total, row) => total + value(row), 0);
 

@@ -1,7 +1,7 @@
 import { dayMarks, withBuilds } from "../../lib/builds.js";
 import { chart } from "../../lib/chart.js";
-import { ENOUGH } from "../../lib/figures.js";
 import * as format from "../../lib/format.js";
+import { ENOUGH } from "../../lib/thin-data.js";
 
 const STATES = { flow: "teal", boredom: "amber", anxiety: "rose" };
 const sessions = (day) => day.flow + day.boredom + day.anxiety;

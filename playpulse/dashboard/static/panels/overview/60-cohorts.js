@@ -1,8 +1,9 @@
 import { MAX_DAYS, choice, filters, get } from "../../lib/api.js";
 import { pooled } from "../../lib/cohorts.js";
 import { el } from "../../lib/dom.js";
-import { ENOUGH, heat, table } from "../../lib/figures.js";
+import { heat, table } from "../../lib/figures.js";
 import * as format from "../../lib/format.js";
+import { ENOUGH } from "../../lib/thin-data.js";
 
 const DAYS = [1, 7, 30];
 

@@ -1,13 +1,13 @@
 import { choice, get, theParty } from "../../lib/api.js";
 import { el } from "../../lib/dom.js";
-import { ENOUGH, between } from "../../lib/evidence.js";
 import { nameThePage, stats } from "../../lib/figures.js";
 import * as format from "../../lib/format.js";
+import { ENOUGH_TASKS, between } from "../../lib/thin-data.js";
 
 const NAMED = 4;
 
 function outcome(label, value, range, tasks, shown) {
-  const thin = tasks < ENOUGH.tasks;
+  const thin = tasks < ENOUGH_TASKS;
   return value != null && [label, el(`span.${thin ? "muted" : ""}`, shown(value)),
     [range && el("div", `95%: ${between(range, shown)}`), `From ${thin ? "only " : ""}${format.plural(tasks, "task")}`]];
 }

@@ -22,7 +22,7 @@ export default {
     };
     const name = (who) => who.name ?? who.player;
     return [
-      table(roster, [["", name], ...roster.map((other) => [name(other), (who) => shared(who, other), "number"])], { tall: true }),
+      table(roster, [["", name], ...roster.map((other) => [name(other), (who) => shared(who, other), "number"])], { tall: true, matrix: true }),
       size > SHOWN && note(`These are the first ${SHOWN} of ${format.count(size)} members.`),
     ];
   },

@@ -1,15 +1,15 @@
 import { get, has, thePlayer } from "../../lib/api.js";
-import { ENOUGH, lines } from "../../lib/evidence.js";
 import { badge, facts, filled, meter, table } from "../../lib/figures.js";
 import * as format from "../../lib/format.js";
 import { VARIABLES } from "../../lib/segments.js";
+import { ENOUGH, lines } from "../../lib/thin-data.js";
 
 const below = (share, stays, color) => share != null && stays > 0
-  ? lines(stays < ENOUGH.cases, meter(share, format.percent(share), stays < ENOUGH.cases ? "faint" : color), `Of ${format.plural(stays, "stay")}`) : null;
+  ? lines(stays < ENOUGH, meter(share, format.percent(share), stays < ENOUGH ? "faint" : color), `Of ${format.plural(stays, "stay")}`) : null;
 
 export default {
   title: "Among their peers",
-  help: `The share of others' stays at the same levels that are below theirs, over their last ten levels. Under ${ENOUGH.cases} stays it is grey.`,
+  help: `The share of others' stays at the same levels that are below theirs, over their last ten levels. Under ${ENOUGH} stays it is grey.`,
   needs: "They have played too little to be compared or scored, or nobody else has been at their `level`.",
   span: 6,
   load: () => Promise.all(["percentiles", "clusters", "anomalies"].map((name) => get(`/player/${name}`, thePlayer()))),

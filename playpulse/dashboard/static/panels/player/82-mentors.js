@@ -1,10 +1,10 @@
 import { get, thePlayer } from "../../lib/api.js";
-import { ENOUGH, lines, rate } from "../../lib/evidence.js";
 import { filled, note, playerLink, table } from "../../lib/figures.js";
 import * as format from "../../lib/format.js";
+import { ENOUGH_TASKS, lines, rate } from "../../lib/thin-data.js";
 
 const FEW_APPRENTICES = 3;
-const thin = (row) => row.outcomes < ENOUGH.tasks || row.apprentices < FEW_APPRENTICES;
+const thin = (row) => row.outcomes < ENOUGH_TASKS || row.apprentices < FEW_APPRENTICES;
 
 const who = (row) => lines(false, playerLink(row), [
   row.level != null && `Level ${format.count(row.level)}`, row.together > 0 && `${format.plural(row.together, "task")} together`,
@@ -25,6 +25,6 @@ export default {
       ["Success", (row) => rate(row.success, row.success_range, format.percent, thin(row)), "number"],
     ])),
     rows[0].usual != null && note(`All apprentices succeed at ${format.percent(rows[0].usual)} of their tasks. `
-      + `A rate has its 95% interval, and is grey under ${FEW_APPRENTICES} apprentices or ${ENOUGH.tasks} tasks.`),
+      + `A rate has its 95% interval, and is grey under ${FEW_APPRENTICES} apprentices or ${ENOUGH_TASKS} tasks.`),
   ],
 };

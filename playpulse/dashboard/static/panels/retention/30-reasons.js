@@ -1,6 +1,7 @@
 import { filters, get } from "../../lib/api.js";
-import { ENOUGH, greyIfThin, meter, table } from "../../lib/figures.js";
+import { meter, table } from "../../lib/figures.js";
 import * as format from "../../lib/format.js";
+import { ENOUGH, greyIfThin } from "../../lib/thin-data.js";
 
 export default {
   title: "The commonest reasons",

@@ -76,7 +76,7 @@ function experiment(effect, delivered) {
   const [advice, reason] = text.split(": ");
   const measured = effect.comparisons.filter((each) => each.return_rate);
   return foldable(effect.experiment, measured.length > 0 && action !== "stop",
-    [el("strong", title(effect.rule)), " ", delivered ? [badge(advice.replace(/\.$/, ""), TONES[action]), " ", reason] : badge("A/A test"),
+    [el("strong", title(effect.rule)), " ", delivered ? [badge(advice.replace(/\.$/, ""), TONES[action]), " ", reason?.replace(/^./, (first) => first.toUpperCase())] : badge("A/A test"),
       el("div.help", `Since ${format.date(effect.started)}, over ${format.plural(effect.window_days, "day")} from each person's first alert`)],
     effect.findings.map((finding) => el("p.notice", el("span", finding.text))),
     effect.verdict !== "rows_expired" && arms(effect),
