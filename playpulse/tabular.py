@@ -66,7 +66,11 @@ def _shown(value: Any) -> str:
 
 
 def _csv_cell(value: Any) -> str:
-    text = "" if value is None else _text(value)
+    if value is None:
+        return ""
+    if type(value) is int or (type(value) is str and value.isalnum()):
+        return str(value)
+    text = _text(value)
     if isinstance(value, str) and _FORMULA.match(text) and not _NUMBER.fullmatch(text):
         text = "'" + text
     if not _NEEDS_QUOTES.search(text):

@@ -1,10 +1,9 @@
-"""Cutting a report into groups by a tag, and the tags that held at a moment."""
+"""Cutting a report into groups by a tag."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
 
 from playpulse.reports.people import STORED_PEOPLE
-from playpulse.reports.scope import Scope
 from schemas.errors import SettingsError
 
 MAX_VALUES = 12
@@ -65,45 +64,3 @@ def in_order(sizes: Mapping[str, float]) -> list[str]:
     """All, then the values from the largest, then the rest. Empty groups are left out."""
     values = sorted(sizes.keys() - {ALL, OTHER, UNTAGGED}, key=lambda name: (-sizes[name], name))
     return [ALL, *(name for name in (*values, OTHER, UNTAGGED) if sizes.get(name))]
-
-
-class TagsThen:
-    """An event's tags are its own, else its character's latest session's, else its person's first.
-
-    A character's newest would put last month's purchase under this week's build.
-    """
-
-    def __init__(self, scope: Scope, breakdown: Breakdown) -> None:
-        self._filters, self._current = len(scope.tags), breakdown.current
-        self._names = [f"%(tag{at})s" for at in range(self._filters)]
-        self._names += ["%(breakdown)s"] * breakdown.current
-
-    def own(self) -> str:
-        """SQL for a row's values of the tags that matter here, as a tuple."""
-        values = ", ".join(f"tags[{name}]" for name in self._names)
-        return f"tuple({values or 0})"
-
-    def select(self, events: str, whose: str) -> str:
-        """Of a SELECT with `who`, `server`, `player`, `ts` and `own`, the rows in the scope.
-
-        It adds the breakdown's `value`. Only the sessions of which `whose` is true are read.
-        """
-        if not self._names:
-            return f"SELECT * EXCEPT own, '' AS value FROM ({events})"
-        then = "if(own.{0} != '', own.{0}, played.{0})".format
-        tests = [
-            f"""if({then(at + 1)} != '', {then(at + 1)} = %(value{at})s, who IN (
-                SELECT person FROM {STORED_PEOPLE}
-                WHERE first_tags[%(tag{at})s] = %(value{at})s))"""
-            for at in range(self._filters)
-        ]
-        value = then(len(self._names)) if self._current else "''"
-        return f"""
-            SELECT * EXCEPT (own, played), {value} AS value
-            FROM ({events}) AS happened
-            ASOF LEFT JOIN (
-                SELECT server, player, start AS ts, {self.own()} AS played
-                FROM sessions WHERE {whose}
-            ) AS sessions USING (server, player, ts)
-            WHERE {" AND ".join(tests) or "true"}
-        """

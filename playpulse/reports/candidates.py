@@ -69,7 +69,8 @@ def rank_candidates(
     text: str = "",
 ) -> Ranking:
     """By the prediction, then the members known, then nearness in level, then the last visit."""
-    pairs = _pairs(store, game, server, members)
+    settings = group_settings(store, server)
+    pairs = _pairs(store, game, server, members, settings.memory_days)
     ids = {member.player for member in members}
     within = [tasks for (one, other), tasks in pairs.items() if other in ids and one < other]
     knows, shared = Counter[str](), Counter[str]()
@@ -79,7 +80,7 @@ def rank_candidates(
             shared[other] += tasks
     closest = sorted(knows, key=lambda other: (-knows[other], -shared[other]))[:COMPANIONS]
     others = _others(store, game, server, members, closest, text.strip())
-    model = GroupModel(store, server, [*members, *(who for who, _ in others)], task)
+    model = GroupModel(store, server, settings, [*members, *(who for who, _ in others)], task)
 
     def predict(group: list[Character], met: int = 0, tasks: int = 0) -> Prediction | None:
         if len(group) < 2:
@@ -160,7 +161,7 @@ def _others(
 
 
 def _pairs(
-    store: Store, game: Game, server: str, members: list[Character]
+    store: Store, game: Game, server: str, members: list[Character], memory_days: int
 ) -> dict[tuple[str, str], int]:
     """The recent tasks of each member with each player whom they are remembered to have met."""
     if not members:
@@ -176,7 +177,7 @@ def _pairs(
         ARRAY JOIN if(familiarity1 IS NULL, [], arrayIntersect(members, %(members)s)) AS member
         ARRAY JOIN members AS companion
         WHERE member != companion GROUP BY member, companion
-        HAVING max(day) >= {game.today - group_settings(store, server).memory_days}
+        HAVING max(day) >= {game.today - memory_days}
         """,
         {"server": server, "members": [member.player for member in members]},
     ).rows

@@ -40,7 +40,12 @@ class GroupModel:
     """For groups drawn from these players, at one task or at those usual for their level."""
 
     def __init__(
-        self, store: Store, server: str, players: list[Character], task: str | None = None
+        self,
+        store: Store,
+        server: str,
+        settings: GroupSettings,
+        players: list[Character],
+        task: str | None = None,
     ) -> None:
         params = {
             "server": server,
@@ -61,7 +66,7 @@ class GroupModel:
             params,
         ).rows
         self._store, self._server = store, server
-        self.settings = group_settings(store, server)
+        self.settings = settings
         self._terms = _records(
             store,
             f"""

@@ -7,7 +7,7 @@ import msgspec
 from playpulse.reports.characters import Character
 from playpulse.reports.company import shared_tasks
 from playpulse.reports.game import Game
-from playpulse.reports.group_model import GroupModel, Outcome, Prediction
+from playpulse.reports.group_model import GroupModel, Outcome, Prediction, group_settings
 from schemas.fields import doc
 from sinks.store import Store
 
@@ -34,7 +34,7 @@ def predict_line_up(
     if len(roster) < 2:
         return LineUp(roster)
     server = roster[0].server
-    model = GroupModel(store, server, roster, task)
+    model = GroupModel(store, server, group_settings(store, server), roster, task)
     remembered = game.today - model.settings.memory_days
     pairs = [
         pair

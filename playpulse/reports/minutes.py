@@ -4,10 +4,11 @@ from collections import Counter
 
 import msgspec
 
-from playpulse.reports.game import moment
+from playpulse.reports.breakdown import Breakdown
 from playpulse.reports.people import SOMEONE, with_first_tags, with_person
 from playpulse.reports.scope import Rows, Scope
 from playpulse.reports.spelling import check_tag
+from playpulse.reports.tags_in_force import TagsThen, between
 from schemas.time import DAY, HOUR, MINUTE, to_text
 from sinks.store import Store
 
@@ -15,6 +16,7 @@ MEASURES = ("actives", "failures", "errors", "revenue")
 MAX_SLOTS = 180
 STEP_MINUTES = (1, 2, 5, 10)
 MAX_SERIES = 5
+WEEK = 7 * DAY
 
 
 class Series(msgspec.Struct):
@@ -45,10 +47,9 @@ def last_hours(store: Store, scope: Scope, hours: int, split: str) -> Minutes:
     end = min(game.now, game.calendar.begins(scope.last_day + 1) - 1)
     slots = hours * HOUR // step
     since = (end // step + 1 - slots) * step
-    rows = _counts(store, scope, since, end + 1, step, split)
-    earlier = None
-    if game.began <= since - 7 * DAY:
-        earlier = _counts(store, scope, since - 7 * DAY, end + 1 - 7 * DAY, step, "")
+    weeks = [0, 1] if game.began <= since - WEEK else [0]
+    found = _counts(store, scope, since, end + 1, step, split, weeks)
+    rows, earlier = ([row for row in found if row["weeks_ago"] == ago] for ago in (0, 1))
 
     sizes = Counter[str]()
     for row in rows:
@@ -71,7 +72,7 @@ def last_hours(store: Store, scope: Scope, hours: int, split: str) -> Minutes:
         series = [Series(value, points(part, name)) for value, part in groups.items()]
         return Measure(
             series if since >= kept else [],
-            points(earlier, name) if earlier is not None and since - 7 * DAY >= kept else None,
+            points(earlier, name) if 1 in weeks and since - WEEK >= kept else None,
         )
 
     return Minutes(
@@ -82,46 +83,56 @@ def last_hours(store: Store, scope: Scope, hours: int, split: str) -> Minutes:
     )
 
 
-def _counts(store: Store, scope: Scope, since: int, until: int, step: int, split: str) -> Rows:
-    params = {"since": since, "until": until, "step": step, "split": split}
-    played = f"{scope.on_server} AND end >= {moment('since')} AND start < {moment('until')}"
+def _counts(
+    store: Store, scope: Scope, since: int, until: int, step: int, split: str, weeks: list[int]
+) -> Rows:
+    """For these hours and the same ones some `weeks_ago`, at once. Only today's are split."""
+    spans = [(since - ago * WEEK, until - ago * WEEK) for ago in weeks]
+    during = " OR ".join(between(*span) for span in spans)
+    at = "toUnixTimestamp64Milli({})".format
+    overlaps = " OR ".join(f"{at('end')} >= {a} AND {at('start')} < {b}" for a, b in spans)
+    played = f"{scope.on_server} AND ({overlaps})"
+
+    def shifted(time: str) -> str:
+        return f"{at(time)} + weeks_ago * {WEEK}"
 
     def slot(time: str) -> str:
-        held = f"clamp(toUnixTimestamp64Milli({time}), %(since)s, %(until)s - 1)"
-        return f"intDiv({held} - %(since)s, %(step)s)"
+        return f"intDiv(clamp({shifted(time)}, {since}, {until - 1}) - {since}, {step})"
 
     visits = f"SELECT person, server, player, start, end, tags FROM visits WHERE {played}"
+    tags = TagsThen(scope, Breakdown(split, current=bool(split)))
     events = f"""
-        SELECT server, player, owner, ts, type, amount, revenue AS paid, tags FROM events
-        WHERE {scope.on_server} AND ts >= {moment("since")} AND ts < {moment("until")}
+        SELECT server, player, owner, ts, type, amount, revenue AS paid, {tags.own()} AS own
+        FROM events_data WHERE {scope.on_server} AND ({during})
             AND (type IN ('error', 'purchase') OR type = 'task' AND outcome = 'failure')
+        LIMIT 1 BY server, ts, version
     """
     first_tags = "CAST(map(), 'Map(String, String)')"
     if split or scope.tags:
-        visits, events = with_first_tags(visits), with_first_tags(with_person(events))
+        people = f"SELECT *, {SOMEONE} AS who FROM ({with_person(events)})"
+        visits, events = with_first_tags(visits), with_first_tags(tags.select(people, played))
         first_tags = "first_tags"
-    tagged = scope.matches("all_tags")
     actives = f"""
         WITH mapUpdate({first_tags}, tags) AS all_tags
-        SELECT slot, all_tags[%(split)s] AS value, uniqExact({SOMEONE}) AS actives
-        FROM ({visits}) ARRAY JOIN range({slot("start")}, {slot("end")} + 1) AS slot
-        WHERE {tagged} GROUP BY slot, value
+        SELECT weeks_ago, slot, named AS value, uniqExact(who) AS actives FROM (
+            SELECT weeks_ago, if(weeks_ago = 0, all_tags[%(breakdown)s], '') AS named,
+                {SOMEONE} AS who, range({slot("start")}, {slot("end")} + 1) AS slots
+            FROM ({visits}) ARRAY JOIN {weeks} AS weeks_ago
+            WHERE {scope.matches("all_tags")}
+                AND {shifted("end")} >= {since} AND {shifted("start")} < {until}
+        ) ARRAY JOIN slots AS slot GROUP BY weeks_ago, slot, named
     """
-    # Games seldom tag every event, so an event also has the tags of its player's session.
+    value = "if(e.value = '', first_tags[%(breakdown)s], e.value)" if split else "''"
     happenings = f"""
-        WITH mapUpdate(mapUpdate({first_tags}, session_tags), tags) AS all_tags
-        SELECT {slot("ts")} AS slot, all_tags[%(split)s] AS value,
+        SELECT toUInt8({at("ts")} < {since}) AS weeks_ago, {slot("ts")} AS slot,
+            if(weeks_ago = 0, {value}, '') AS value,
             countIf(type = 'task') AS failures, countIf(type = 'error') AS errors,
             sum(paid) AS revenue,
             countIf(type = 'purchase' AND amount IS NOT NULL AND paid IS NULL) AS unconverted
-        FROM ({events}) AS e
-        ASOF LEFT JOIN (
-            SELECT server, player, start, tags AS session_tags FROM sessions WHERE {played}
-        ) AS s ON e.server = s.server AND e.player = s.player AND e.ts >= s.start
-        WHERE {tagged} GROUP BY slot, value
+        FROM ({events}) AS e GROUP BY weeks_ago, slot, value
     """
     return [
         row
         for sql in (actives, happenings)
-        for row in scope.rows(store, f"{sql} LIMIT 200000", **params)
+        for row in scope.rows(store, f"{sql} ORDER BY weeks_ago LIMIT 200000", breakdown=split)
     ]

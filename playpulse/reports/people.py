@@ -52,10 +52,11 @@ def has_tag(at: int, tags: str = "tags", person: str | None = None) -> str:
     return f"if(mapContains({tags}, {name}), {tags}[{name}] = {value}, {at_first})"
 
 
-CANCELS = """
+CANCELS = f"""
     SELECT server, assumeNotNull(s.player) AS player, ifNull(s.owner, '') AS owner, ts
-    FROM summaries_data AS s WHERE kind = 'cancel'
+    FROM summaries_data AS s PREWHERE kind = 'cancel' AND ts > {moment("absent_since")}
 """
+"""Whoever cancelled earlier has either played since, or been away for the horizon."""
 GONE = f"""last_seen <= {moment("absent_since")} OR cancelled >= last_seen
     OR ifNull(risk = 1 AND risk_at >= last_seen, false)"""
 """Of a row of `people`, with the time at which they last `cancelled`."""

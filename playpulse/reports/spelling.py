@@ -37,9 +37,10 @@ def suggestion(name: str, known: Collection[str]) -> str:
 def check_tag(store: Store, name: str, value: str = "") -> None:
     """Refuse a name that no event has had, and a value that looks like a slip for another."""
     params = {"name": name, "value": value}
+    has_value = "tags[%(name)s] = %(value)s"
 
-    def seen(test: str) -> bool:
-        queries = (f"SELECT 1 FROM {table} WHERE {test} LIMIT 1" for table in _TAGGED)
+    def seen(test: str, tables: tuple[str, ...] = _TAGGED) -> bool:
+        queries = (f"SELECT 1 FROM {table} WHERE {test} LIMIT 1" for table in tables)
         return any(store.query(sql, params).rows for sql in queries)
 
     def commonest(expression: str) -> list[str]:
@@ -49,13 +50,15 @@ def check_tag(store: Store, name: str, value: str = "") -> None:
         """
         return [word for (word,) in store.query(sql, params).rows]
 
+    if value and seen(has_value, _TAGGED[:1]):
+        return
     if not seen("has(tags.keys, %(name)s)"):
         if not store.query("SELECT 1 FROM players_data LIMIT 1").rows:
             return
         names = commonest("arrayJoin(tags.keys)")
         raise SettingsError(f"the log has no tag {name!r:.80}; {suggestion(name, names)}")
     meant = _may_be_a_slip(value) and _slip_for(value, commonest("tags[%(name)s]"))
-    if meant and not seen("tags[%(name)s] = %(value)s"):
+    if meant and not seen(has_value):
         raise SettingsError(
             f"the tag {name!r:.80} has never been {value!r:.80}; did you mean {meant}?"
         )

@@ -57,6 +57,7 @@ def fit_lines(fits: Fits) -> Iterator[str]:
         rows = [[_levels(row), row.name, row.stays, row.description] for row in fits.clusters]
         yield from table_lines(["levels", "name", "stays", "description"], rows)
         yield ""
+    compared = {method: compare(fit) for method, fit in fits.archetypes.items()}
     for method, fit in fits.archetypes.items():
         measure = "Levelling curves" if fit[0].measure == "level" else "Daily play time"
         days = "calendar days" if fit[0].align == "calendar" else "days since first seen"
@@ -64,12 +65,12 @@ def fit_lines(fits: Fits) -> Iterator[str]:
         columns = ["name", "players", "possible", "description"]
         columns += ["server", "player"] if method == "sivm" else []
         yield from table_lines(columns, [[getattr(row, name) for name in columns] for row in fit])
-        if fault := compare(fit).poor:
+        if fault := compared[method].poor:
             yield f"This fit is poor: {fault}."
         yield ""
-    if compared := [compare(fit) for fit in fits.archetypes.values()]:
+    if compared:
         columns = [name for name in Comparison.__struct_fields__ if name != "poor"]
-        rows = [[getattr(row, name) for name in columns] for row in compared]
+        rows = [[getattr(row, name) for name in columns] for row in compared.values()]
         yield from table_lines(columns, rows, "-")
 
 

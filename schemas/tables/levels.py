@@ -47,6 +47,9 @@ _TOTALS = {
         for name in _MAPS.split()
     },
     **{name: _mean(name, key) for name, key in _MEANS.items()},
+    # argMax is several times slower on a map.
+    "tags": "arraySort((_, end, part) -> (end, part), "
+    "groupArray(p.tags), groupArray(p.end), groupArray(p.part))[-1] AS tags",
 }
 # Which tasks were failed is known only over all parts, so the XP to discount is worked out here.
 _LEVELS = """SELECT server, player, level, argMax(p.class, (p.end, p.part)) AS class,
@@ -65,7 +68,7 @@ _LEVELS = """SELECT server, player, level, argMax(p.class, (p.end, p.part)) AS c
     {grouped_seconds}, {grouped_tasks}, {grouped_xp},
     {mean_group_size}, {mean_group_level}, {mean_challenge},
     {mentor_share}, {apprentice_share}, {partner_level_gap},
-    argMax(p.tags, (p.end, p.part)) AS tags, max(p.left) AS `left`,
+    {tags}, max(p.left) AS `left`,
     toBool(`left` AND max(p.entered OR p.complete)) AS complete, season
 FROM ({{rows}}) AS p GROUP BY server, player, level, season""".format_map(_TOTALS)
 

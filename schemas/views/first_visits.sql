@@ -1,7 +1,9 @@
 -- Each player's first visit to each level of each season: their play there until they first went higher. Forecasts and the level curve use these.
 SELECT server, player, season, level,
     argMax(p.class, (p.end, p.part)) AS class,
-    argMax(p.tags, (p.end, p.part)) AS tags,
+    -- argMax is several times slower on a map.
+    arraySort((_, end, part) -> (end, part), groupArray(p.tags), groupArray(p.end), groupArray(p.part))[-1]
+        AS tags,
     min(p.start) AS start,
     arraySum(arraySort(groupArray(p.seconds))) AS seconds,
     arraySum(arraySort(groupArray(p.xp))) AS xp,

@@ -8,12 +8,13 @@ from typing import Annotated, Any
 import msgspec
 from msgspec.structs import replace
 
-from playpulse.reports.breakdown import ALL, Breakdown, TagsThen, in_order
+from playpulse.reports.breakdown import ALL, Breakdown, in_order
 from playpulse.reports.business.periods import WEEK, Per, by_period, period_of
 from playpulse.reports.daily import MONTH, active_spans
 from playpulse.reports.people import SOMEONE, with_person
 from playpulse.reports.revenue import purchases
 from playpulse.reports.scope import Scope, day_date, day_of
+from playpulse.reports.tags_in_force import TagsThen
 from schemas.fields import doc
 from schemas.time import HOUR
 from sinks.store import Store

@@ -2,12 +2,13 @@
 
 from typing import Any
 
-from playpulse.reports.breakdown import Breakdown, TagsThen
+from playpulse.reports.breakdown import Breakdown
 from playpulse.reports.excerpt import Excerpt
 from playpulse.reports.game import moment
 from playpulse.reports.people import SOMEONE, with_person
 from playpulse.reports.revenue import NO_REFUND
 from playpulse.reports.scope import Rows, Scope
+from playpulse.reports.tags_in_force import TagsThen
 from schemas.time import HOUR
 
 MAX_STEPS = 10
@@ -19,6 +20,8 @@ _MARK = 1 << MAX_STEPS
 
 So a row that is stored twice counts once, and events of one instant count in any order.
 """
+_NAMED = "(type IN %(steps)s OR event IN %(steps)s)"
+"""Quicker over all events than each step's test. A refund passes it, and gets no step's bit."""
 
 
 def _test(at: int, step: str) -> str:
@@ -58,7 +61,7 @@ class Paths:
         """From now on keep to some people, if the steps have many events."""
         # The index tells the days nearly enough, and saves reading every event's time.
         sql = f"SELECT count() AS events FROM events_data WHERE indexHint({self._during})"
-        (found,) = self._rows(f"{sql} AND ({' OR '.join(self._tests)})")
+        (found,) = self._rows(f"{sql} AND {_NAMED}")
         if (one_in := found["events"] // EVENTS) > 1:
             self._one_in = one_in
             self._store.tell(f"a fixed sample of one person in {one_in:,}")
@@ -77,7 +80,7 @@ class Paths:
 
     def _rows(self, sql: str, **params: Any) -> Rows:
         steps = {f"step{at}": step for at, step in enumerate(self.steps)}
-        bound = steps | {"ends": self._ends, "breakdown": self._breakdown.tag}
+        bound = steps | {"steps": self.steps, "ends": self._ends, "breakdown": self._breakdown.tag}
         return self._scope.rows(self._store, sql, **bound | params)
 
     def _paths(self) -> str:
@@ -92,7 +95,7 @@ class Paths:
                 bitTest(mark, 0) AND ts < {moment("until")} AND {scope.on_server} AS enters
             SELECT server, player, owner, groupArray(mark) AS own_marks,
                 minIf(mark, enters) AS entry, argMinIf({tags.own()}, mark, enters) AS entry_tags
-            FROM events_data PREWHERE {self._during} AND ({" OR ".join(self._tests)}) AND {whose}
+            FROM events_data PREWHERE {self._during} AND {_NAMED} AND {whose}
             GROUP BY server, player, owner
         """
         people = f"""

@@ -16,14 +16,13 @@ MAX_STAGES = 200
 ATTEMPTS = 100_000
 """With over twice this many in the periods, failures are counted in a sample of players."""
 
-_PLAY_TIME = "floor(log2(1 + sum(seconds) / 1800) / 2)"
 _PURCHASE = f"type = 'purchase' AND {NO_REFUND}"
 
 
 def errors(study: Study) -> Compared:
     """The share of player-days with any error, and with each, so that a loop counts once."""
     study.sample_people()
-    events = study.events("event", "type = 'error'")
+    events = study.events("event", "type = 'error'", rare=True)
     days = _player_days(study, events, "ifNull(event, '')", f"groupUniqArray({MAX_ERRORS})(value)")
     *lists, had = study.read(days, "quarter, habit", "happened")
     keys = numbers(*lists)
@@ -45,7 +44,7 @@ def errors(study: Study) -> Compared:
 def revenue(study: Study) -> Compared:
     """For each player-day. Refunds are left out, since they may be of an older build's sales."""
     study.sample_people()
-    events = study.events("revenue", _PURCHASE)
+    events = study.events("revenue", _PURCHASE, rare=True)
     summed = "(ifNull(sum(value), 0), countIf(is_event), countIf(is_event AND value IS NULL))"
     days = _player_days(study, events, "revenue", summed)
     since = min(since for since, _ in study.spans) - max(pair.past for pair in study.pairs)
@@ -104,20 +103,28 @@ def _player_days(study: Study, events: str, value: str, summary: str) -> str:
     """Each 24 hours of a period in which a person had a session or one of the events on a build.
 
     `happened` is the `summary` of the events' `value`. A crash at launch is in no session.
+    `habit` is a band of the person's play time before the period, or NULL if they had none.
     """
     key = "who, platform, after, on_build, opens, closes, past"
+    # Sessions before the period make a day of their own, so that one reading also gives the habit.
     days = f"""
-        SELECT {key}, {QUARTER.format("min(at)")} AS quarter, {summary} AS happened FROM (
-            SELECT {key}, at, {value} AS value, true AS is_event FROM ({events})
+        SELECT {key}, {QUARTER.format("min(at)")} AS quarter, {summary} AS happened,
+            min(at) >= opens AS during, sum(earlier) AS earlier_seconds
+        FROM (
+            SELECT {key}, at, {value} AS value, true AS is_event, NULL AS earlier FROM ({events})
             UNION ALL
-            SELECT {key}, greatest(began, opens + {DAY} * toInt64(day)), NULL, false
+            SELECT {key},
+                if(ended < opens, opens - {DAY}, greatest(began, opens + {DAY} * toInt64(day))),
+                NULL, false, if(ended < opens, seconds, NULL)
             FROM ({study.sessions})
             ARRAY JOIN range(toUInt32(intDiv(greatest(began - opens, 0), {DAY})),
                 toUInt32(intDiv(greatest(least(ended, closes - 1) - opens, 0), {DAY}) + 1)) AS day
-            WHERE ended >= opens AND began < closes
+            WHERE ended >= opens - past AND began < closes
         ) GROUP BY {key}, intDiv(at - opens, {DAY})
     """
-    return study.with_habit(days, _PLAY_TIME)
+    played = "sum(earlier_seconds) OVER (PARTITION BY who, platform, after)"
+    habits = f"SELECT *, floor(log2(1 + {played} / 1800) / 2) AS habit FROM ({days})"
+    return f"SELECT * FROM ({habits}) WHERE during"
 
 
 def _commonest(

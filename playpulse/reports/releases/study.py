@@ -130,11 +130,11 @@ class Study:
         """
         return self.placed(self.with_who(played))
 
-    def events(self, columns: str, wanted: str) -> str:
+    def events(self, columns: str, wanted: str, *, rare: bool = False) -> str:
         """Those of the periods, with `at` in milliseconds."""
         names = ["build_tag", "platform_tag", *(f"tag{at}" for at in range(len(self.scope.tags)))]
         bound = [f"%({name})s" for name in names]
-        found = events_in(_merged(self.spans), columns, wanted, self.whose, bound)
+        found = events_in(_merged(self.spans), columns, wanted, self.whose, bound, rare=rare)
         timed = f"""
             SELECT *, toUnixTimestamp64Milli(ts) AS at FROM ({found}) WHERE {self.scope.tagged()}
         """
