@@ -1,7 +1,5 @@
 """The few fields of an event that decide where it goes."""
 
-from typing import Self
-
 import msgspec
 
 from schemas.event import Event
@@ -18,6 +16,6 @@ class EventHeader(msgspec.Struct, array_like=True, omit_defaults=True, gc=False)
     partner: str | None = None
     guest_id: str | None = None
 
-    @classmethod
-    def of(cls, e: Event) -> Self:
-        return cls(e.ts, e.player, e.type, e.server, e.account, e.partner, e.guest_id)
+
+def header_of(e: Event) -> EventHeader:
+    return EventHeader(e.ts, e.player, e.type, e.server, e.account, e.partner, e.guest_id)

@@ -78,7 +78,7 @@ class Child(Channel):
     def __init__(self, serve: Callable[[Channel], None], job: str) -> None:
         ours, theirs = multiprocessing.Pipe()
         super().__init__(ours)
-        self._job = job
+        self.job = job
         context: Any = multiprocessing.get_context("fork" if can_fork() else "spawn")
         self.process = context.Process(target=_main, args=(serve, theirs), daemon=True)
         with theirs:
@@ -91,7 +91,7 @@ class Child(Channel):
         except (EOFError, OSError):
             self.process.join()
             raise PlaypulseError(
-                f"the process that {self._job} {_ending(self.process.exitcode)}. "
+                f"the process that {self.job} {_ending(self.process.exitcode)}. "
                 "Nothing is lost: run this again to go on"
             ) from None
         if isinstance(message, PlaypulseError):

@@ -65,6 +65,11 @@ class SpooledLog:
             self.servers = Counter(dict(self.servers.most_common(SERVERS_COUNTED)))
 
     @property
+    def size(self) -> int:
+        """The bytes of its records."""
+        return sum(size for run in self.runs for _, _, size in run)
+
+    @property
     def digest(self) -> str:
         return f"{self.content.received:016x}"
 

@@ -5,7 +5,7 @@ from typing import Self
 import msgspec
 
 from schemas.errors import Rejected
-from schemas.event_header import EventHeader
+from schemas.event_header import EventHeader, header_of
 from schemas.event_parser import parse_event, time_of
 from schemas.owner import Owner, owner_in
 from schemas.record_part import Part
@@ -57,7 +57,7 @@ class Columns(msgspec.Struct, array_like=True):
         """The chunk's entries and then its unreadable records. `ts` is of the record before."""
         entries, unreadable = chunk.entries, chunk.unreadable
         payloads = [entry.payload for entry in entries]
-        headers = [_header_of(payload) if with_headers else None for payload in payloads]
+        headers = [_checked_header(payload) if with_headers else None for payload in payloads]
         times = [
             ts := header.ts if header else time_of(payload) or ts
             for header, payload in zip(headers, payloads, strict=True)
@@ -97,8 +97,8 @@ class Columns(msgspec.Struct, array_like=True):
         return sum(map(len, self.payloads)) + raws + overhead * len(self.times)
 
 
-def _header_of(payload: bytes) -> EventHeader | None:
+def _checked_header(payload: bytes) -> EventHeader | None:
     try:
-        return EventHeader.of(parse_event(payload))
+        return header_of(parse_event(payload))
     except Rejected:
         return None

@@ -83,10 +83,10 @@ class Checkpoint:
         mutate(store, "replay_state", "DELETE", f"generation > {self.progress.generation}")
         if self.progress.format < FORMAT:
             return self._upgrade(settings)
-        return Engine.restore(self._records()) if self.progress.generation else Engine(settings)
+        return Engine.restore(self.records()) if self.progress.generation else Engine(settings)
 
     def _upgrade(self, settings: Analysis) -> Engine:
-        old = self._records()
+        old = self.records()
         engine, changes = upgrade_replay(self._store, old, settings)
         if run := self.progress.unfinished:
             run.identity = old_identity(run.identity, run.position, old)
@@ -94,7 +94,7 @@ class Checkpoint:
         self._write(changes)
         return engine
 
-    def _records(self) -> dict[str, bytes]:
+    def records(self) -> dict[str, bytes]:
         store = self._store
         ((count,),) = store.query("SELECT count() FROM replay_state").rows
         pages = min(count // RECORDS_PER_INSERT + 1, MAX_PAGES)

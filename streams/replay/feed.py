@@ -36,6 +36,7 @@ from streams.replay.tally import Tally
 BATCH = 20_000
 """After this many records, provisional rows are written and a checkpoint may be taken."""
 ROUND = 4_000
+ROUND_BYTES = 2 << 20
 ROUNDS_AHEAD = 15
 """Other processes get a round of records at a time, and may run this far ahead of the merge."""
 
@@ -53,7 +54,7 @@ class Feed:
         erased: ErasureList | None = None,
         remotes: Remotes | None = None,
     ) -> None:
-        self._engine, self._run, self._gather = engine, run, gather
+        self._engine, self._logs, self._run, self._gather = engine, logs, run, gather
         self._tally = Tally(logs, run, summary, erased)
         self._remotes, self._partitions = remotes, 1 + len(remotes or ())
         self.local = Partition(engine.play, run.failures, gather, leads=True)
@@ -71,7 +72,7 @@ class Feed:
 
         It begins no batch after the monotonic time `until`. When it ends, nothing is under way.
         """
-        size, ahead = (ROUND, ROUNDS_AHEAD) if self._remotes else (FRESH_FOR, 0)
+        size, ahead = (_round_size(self._logs), ROUNDS_AHEAD) if self._remotes else (FRESH_FOR, 0)
         position = self._run.position
         for some in _rounds(records, size, until):
             routed = Routed(position, some, self._partitions)
@@ -161,6 +162,11 @@ class Feed:
             return EngineFailed(f"to write its rows for {records}", failure)
         record = self._record_at(failure.offset)
         return EngineFailed(f"on {origin(record)}" if record else "at the logs' end", failure)
+
+
+def _round_size(logs: Sequence[SpooledLog]) -> int:
+    """Fewer records if they are large, since all that are under way are in memory."""
+    return min([ROUND, *(ROUND_BYTES * log.records // log.size + 1 for log in logs if log.size)])
 
 
 def _rounds(records: Iterator[Record], size: int, until: float) -> Iterator[list[Record]]:

@@ -4,12 +4,13 @@ import random
 import subprocess
 import time
 from contextlib import ExitStack
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import orjson
 import pytest
 
+from playpulse.replay_start import FEWEST_RECORDS
 from playpulse.simulator import Game, Scenario
 from processors.runtime.timers import Firing, TimerFailed
 from schemas.errors import PlaypulseError
@@ -74,7 +75,7 @@ def replay(store, tmp_path):
 
 def results(store):
     """Every column but the wall clock's time in a dead letter, and the saved state."""
-    found = {"state": Checkpoint(store)._records()}
+    found = {"state": Checkpoint(store).records()}
     for table in all_tables():
         columns = "* EXCEPT at" if table.name == "dead_letters" else "*"
         rows = store.query(f"SELECT {columns} FROM {table.name}_data FINAL").rows
@@ -129,19 +130,19 @@ def test_runs_that_build_on_each_other_give_the_same_in_any_number_of_processes(
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("then", [1, 3])
-def test_a_killed_child_loses_nothing_and_the_run_resumes_in_any_number(replay, store, then):
+def test_a_killed_child_loses_nothing_and_the_run_resumes_in_any_number(replay, store):
     events, settings = troubled(60, 4), (*NO_KERNELS, "replay.checkpoint_seconds=0")
     replay(events, 1, *settings)
     expected = take_results(store)
 
-    def kill(done, children):
-        if done > 0.5:
+    def kill(share, done, children):
+        if done > share:
             children[1].process.kill()
 
-    with pytest.raises(PlaypulseError, match=r"that plays was killed.* run this again"):
-        replay(events, 2, *settings, report=kill)
-    assert len(events) / 3 < replay(events, then, *settings).resumed_after < len(events)
+    for processes, share in ((2, 0.3), (3, 0.6)):
+        with pytest.raises(PlaypulseError, match=r"that plays was killed.* run this again"):
+            replay(events, processes, *settings, report=partial(kill, share))
+    assert len(events) * 0.4 < replay(events, 1, *settings).resumed_after < len(events)
     assert differences(results(store), expected) == []
 
 
@@ -198,7 +199,9 @@ def children_of(process):
 @pytest.mark.slow
 @pytest.mark.skipif(not Path("/proc/thread-self/children").exists(), reason="it needs Linux")
 def test_the_command_forks_its_children_and_they_end_with_it(tmp_path):
-    (log := tmp_path / "log.jsonl").write_bytes(b"\n".join(map(orjson.dumps, troubled(300, 6))))
+    events = troubled(120, 9)
+    assert len(events) > FEWEST_RECORDS
+    (log := tmp_path / "log.jsonl").write_bytes(b"\n".join(map(orjson.dumps, events)))
     one, several = tmp_path / "one", tmp_path / "several"
     playpulse("replay", log, "--store", one, "--set", "replay.processes=1")
     arguments = command("replay", log, "--store", several, "--set", "replay.processes=3")
