@@ -19,7 +19,8 @@ PIP := $(BIN)/pip install --quiet --no-deps --no-compile
 
 # A compiled module hides its source, and has the types of the modules that it uses built in.
 IS_COMPILED := $(wildcard *.so)
-SOURCES = $(shell find processors online_models schemas -name '*.py') sinks/native.py sinks/ddl.py streams/partition/digests.py
+SOURCES = $(shell find processors online_models schemas -name '*.py') sinks/native.py sinks/ddl.py \
+	streams/partition/digests.py streams/partition/pieces.py
 CLEAR := rm -f .venv/.installed .venv/.runnable *.so && find streams sinks processors online_models schemas -name '*.so' -delete
 
 # Without a compiler the build needs only setuptools, and so no environment of its own.

@@ -22,13 +22,14 @@ COMPILED = [
     "online_models/group_records.py",
     "sinks/native.py",
     "streams/partition/digests.py",
+    "streams/partition/pieces.py",
     "schemas/event_parser.py",
     "schemas/time.py",
 ]
 # River and Numba count as untyped, so that the build needn't install them.
 TYPING = ["--config-file=", "--ignore-missing-imports", "--follow-imports=silent"]
 # A fused multiply-add would round differently from the interpreter.
-C_FLAGS = ["-ffp-contract=off", "-fvisibility=hidden"]
+C_FLAGS = ["-ffp-contract=off", "-fvisibility=hidden", "-fno-plt"]
 
 
 def can_compile() -> bool:

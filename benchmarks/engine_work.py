@@ -12,7 +12,7 @@ from processors.runtime.stage import FRESH_FOR
 from schemas.event_parser import parse_event
 from schemas.settings import Analysis
 from sinks.blocks import Blocks
-from streams.partition.saved_state import Pieces
+from streams.partition.pieces import Pieces
 
 SAVE_EVERY = 25_000
 
@@ -51,7 +51,7 @@ class Host:
         """Whether anything had changed."""
         self.flush()
         changes = self.engine.take_changes()
-        list(self.pieces.cut(changes))
+        self.pieces.cut(changes)
         if self.saved is not None:
             for key, value in changes.items():
                 if value is None:

@@ -111,7 +111,8 @@ def measure(checkpoint: Path, last_day: list[bytes], copies: int, players: int) 
     size = sum(len(name) + len(value) for name, value in records.items())
     of_people = sum(len(n) + len(value) for n, value in records.items() if n.startswith(PEOPLE))
     host = Host(Engine.restore(records))
-    deque(host.pieces.cut(records), maxlen=0)
+    for name, value in records.items():
+        host.pieces.cut({name: value})
     del records
     restored, began = resident() - before, time.process_time()
     host.feed(line.replace(mark, number) for line in last_day for number in marks)

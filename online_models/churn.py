@@ -120,7 +120,7 @@ class ReturnHazard(base.Classifier):
         (features, absent, day, sparse, weekly), stayed_away = x, bool(y)
         if len(features) != len(self.typical):
             raise ValueError("the model has learnt from another number of features")
-        if len(sparse) and (size := int(sparse[::2].max()) + 1) > len(self.sparse_weights):
+        if len(sparse) and (size := int(max(sparse.tolist()[::2])) + 1) > len(self.sparse_weights):
             self.sparse_weights = grown(self.sparse_weights, size)
             self.sparse_variances = grown(self.sparse_variances, size, SPARSE_VARIANCE)
             self.sparse_typical = grown(self.sparse_typical, size)
@@ -155,8 +155,9 @@ class ReturnHazard(base.Classifier):
         if not self.ready:
             return {}
         features, absent, day, sparse, weekly = x
-        unexplained = np.zeros(len(features), np.int64), np.zeros(1), self.typical
-        topics, pushes, typical = explanation or unexplained
+        if explanation is None:
+            explanation = Explanation(np.zeros(len(features), np.int64), np.zeros(1), self.typical)
+        topics, pushes, typical = explanation
         oldest = self.oldest + absent % 1
         risk = kernels.predict(
             self.weights,
@@ -172,6 +173,14 @@ class ReturnHazard(base.Classifier):
             pushes,
         )
         return {False: 1 - risk, True: risk}
+
+    def sparse_pushes(self, x: Absence, share: float, least: float) -> list[list[float]]:
+        """`share` is that of the examples which can have these features at all."""
+        found = kernels.sparse_pushes(
+            self.sparse_weights, self.sparse_typical, share, x.sparse, least
+        )
+        rows: list[list[float]] = found.tolist()
+        return rows
 
     def pass_day(self) -> None:
         """Grow less sure of the weights, though never less than at the start."""

@@ -118,3 +118,26 @@ def predict(
             pushes[topics[feature]] += by_feature[feature, phase] * exposure[phase] * distance
     pushes /= exposure[0]
     return risk
+
+
+@njit(cache=True)
+def sparse_pushes(
+    weights: Vector, typical: Vector, share: float, pairs: Features, least: float
+) -> Vector:
+    """A row for each sparse feature that raises the log-odds by `least` or more.
+
+    It holds the place, the value, its distance from `typical / share`, and that push.
+    """
+    values = np.zeros(len(weights))
+    for at in range(0, len(pairs), 2):
+        if pairs[at] < len(weights):
+            values[int(pairs[at])] = pairs[at + 1]
+    rows, count = np.empty((len(weights), 4)), 0
+    for place in range(len(weights)):
+        distance = values[place] - typical[place] / share
+        push = distance * weights[place]
+        if push >= least:
+            rows[count, 0], rows[count, 1] = place, values[place]
+            rows[count, 2], rows[count, 3] = distance, push
+            count += 1
+    return rows[:count]

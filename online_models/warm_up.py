@@ -23,6 +23,7 @@ def warm_up(settings: Analysis) -> None:
         absence = Absence(zeros, sparse=zeros[:2])
         hazard.learn_one(absence, True)
         hazard.predict_proba_one(absence)
+        hazard.sparse_pushes(absence, 1.0, 0.0)
     if settings.predictions:
         NewtonLogistic().learn_one({}, True)
         NewtonLogistic().predict_proba_one({})

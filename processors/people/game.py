@@ -1,6 +1,7 @@
 """The whole game: its clock, its people and its processors."""
 
 from collections.abc import Sequence
+from itertools import islice
 from typing import Any, Final, TypeVar
 
 import msgspec
@@ -136,9 +137,7 @@ class Game:
     def unload(self, person: Person) -> None:
         """In a large game most work is on the absent, who are next needed a day later."""
         if len(self.people) > stage.ALWAYS_LOADED:
-            if self._changed.pop(person.id, None) is not None:
-                for processor in self.enabled:
-                    processor.emit_rows(person)
+            self._emit_rows(person.id)
             self.state.unload(person.id)
 
     def remove(self, person: Person) -> None:
@@ -175,16 +174,24 @@ class Game:
             self._hear(summary, self.servers.get(name, summary.shard))
         self.attend(None)
 
+    def flush_some(self, most: int) -> int:
+        for name in list(islice(self._changed, most)):
+            self._emit_rows(name)
+            most -= 1
+        return most
+
     def flush(self) -> None:
-        for person in self._changed.values():
-            for processor in self.enabled:
-                processor.emit_rows(person)
-        self._changed.clear()
+        self.flush_some(len(self._changed))
         if (newest := self.clock.newest) != self._flushed_newest:
             self._flushed_newest = newest
             self.emit(
                 ClockRow("", newest, PEOPLE_FIRST_STEP + max(self.servers.totals.moved, newest))
             )
+
+    def _emit_rows(self, name: str) -> None:
+        if (person := self._changed.pop(name, None)) is not None:
+            for processor in self.enabled:
+                processor.emit_rows(person)
 
     def _keep_time(self, summary: Summary) -> None:
         """A server whose clock has followed one wrong device must not take the game's along."""

@@ -91,6 +91,9 @@ class PeopleStage(Stage):
         if self.game.people.loaded > stage.ALWAYS_LOADED:
             self.state.unload_unused(self.game.now)
 
+    def flush_some(self, most: int) -> int:
+        return self.game.flush_some(most)
+
     def _edit(self, edit: RuleEdit) -> None:
         newest = self.game.rulebook.number(edit.rule)
         if not (edit.echo and edit.replaces < newest):

@@ -10,8 +10,8 @@ from processors.play.character import Character
 from processors.play.event_ids import EventIds
 from processors.play.event_view import EventView
 from processors.play.transactions import BY_ACCOUNT, RECEIPTS, Transactions
+from processors.runtime.scalar_store import ScalarStore
 from processors.runtime.state import Declared
-from processors.runtime.store import ScalarStore
 from schemas.errors import Rejected
 
 if TYPE_CHECKING:

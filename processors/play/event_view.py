@@ -2,12 +2,15 @@
 
 from typing import Final, get_args
 
+from mypy_extensions import mypyc_attr
+
 from schemas.event import Event, EventType
 
 EVENT_TYPES: Final = [name for name in get_args(EventType) if name != "erase"]
 _NO_TAGS: Final[dict[str, str]] = {}
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class EventView:
     """The fields that are read for most events, since compiled code reads its own classes at a
     tenth of the cost. The other fields are in `row`.

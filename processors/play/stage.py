@@ -5,7 +5,7 @@ from typing import Any, Final
 
 import msgspec
 
-from processors.play import world
+from processors.play import dormancy, world
 from processors.play.context import LOG_CLOCK, PROGRESS, Context, IsStored, by_trigger
 from processors.play.pipeline import PIPELINE
 from processors.play.world import World
@@ -161,13 +161,23 @@ class PlayStage(Stage):
         self.worlds.skip_timers(frozenset(firings))
 
     def flush(self) -> None:
-        loaded = now = 0
+        known = loaded = now = 0
         for each in self.worlds.loaded.values():
             each.flush()
             loaded, now = loaded + each.characters.loaded, max(now, each.now)
+            known += len(each.characters)
+        if known > dormancy.LEAST_CHARACTERS:
+            looks = dormancy.LOOKS_A_FLUSH
+            for each in self.worlds.loaded.values():
+                looks = each.dormancy.sweep(looks)
         if loaded > stage.ALWAYS_LOADED:
             for each in self.worlds.loaded.values():
                 each.state.unload_unused(now)
+
+    def flush_some(self, most: int) -> int:
+        for each in self.worlds.loaded.values():
+            most = each.flush_some(most)
+        return most
 
     def changes_of_servers(self) -> list[Changes]:
         return self.worlds.take_changes()

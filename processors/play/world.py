@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any, Final, TypeVar
 
 from mypy_extensions import mypyc_attr
@@ -11,13 +12,15 @@ from processors.play import admission, timekeeper
 from processors.play.admission import Admission
 from processors.play.character import CHARACTERS, Character
 from processors.play.context import Context
+from processors.play.dormancy import Dormancy
 from processors.play.event_view import EventView
 from processors.play.processor import Hooks, PlayProcessor
 from processors.play.summarizer import Summarizer
 from processors.play.timekeeper import Timekeeper
+from processors.runtime import stage
 from processors.runtime.clock import Clock
 from processors.runtime.codec import pack
-from processors.runtime.state import Declared, State
+from processors.runtime.state import ARCHIVE, Declared, State
 from processors.runtime.timers import Timers
 from schemas.erasure import ERASED, Erasure
 from schemas.event import Event
@@ -47,6 +50,7 @@ STATE: Final[list[Declared[Any]]] = [
     FEED,
     ERASURES,
     CHARACTERS,
+    ARCHIVE,
     *admission.STATE,
     *timekeeper.STATE,
 ]
@@ -75,6 +79,7 @@ class World:
         self.processors: list[PlayProcessor] = []
         self.hooks = Hooks([])
         self.time = Timekeeper(self)
+        self.dormancy = Dormancy(state, clock)
         self.summaries = Summarizer(self)
         self._admission = Admission(self)
         for kind in pipeline:
@@ -127,19 +132,32 @@ class World:
     def flush(self) -> None:
         """Emit the provisional rows of all that changed since the last flush."""
         if self.clock.step > self.flushed_step:
-            for character in self._changed.values():
-                self._emit_rows(character)
+            for name in list(self._changed):
+                self._emit_if_changed(name)
             for processor in self.processors:
                 processor.flush()
             end, hold = self.time.log_end, self.time.hold // SECOND
             self.emit(ClockRow(self.server, end, self.clock.step, hold_seconds=hold))
-            self._changed.clear()
             self.flushed_step = self.clock.step
+
+    def flush_some(self, most: int) -> int:
+        if self.clock.step > self.flushed_step:
+            for name in list(islice(self._changed, most)):
+                self._emit_if_changed(name)
+                most -= 1
+            for processor in self.processors:
+                most = processor.flush_some(most)
+        return most
+
+    def unload(self, character: Character) -> None:
+        """In a large world, one who has left is kept only as bytes from then on."""
+        if self.characters.loaded > stage.ALWAYS_LOADED and character is not self.arriving:
+            self._emit_if_changed(character.id)
+            self.state.unload(character.id)
 
     def forget(self, character: Character) -> None:
         """Drop all of a character's state that is not declared as kept. Its rows stay."""
-        if self._changed.pop(character.id, None):
-            self._emit_rows(character)
+        self._emit_if_changed(character.id)
         self.state.remove(character.id, spare_kept=True)
 
     def is_repeated_erasure(self, event: Event) -> bool:
@@ -156,8 +174,7 @@ class World:
         """
         clock, name = self.clock, order.player
         clock.step += 1
-        if character := self._changed.pop(name, None):
-            self._emit_rows(character)
+        self._emit_if_changed(name)
         erased = self.characters.get(name)
         latest = [erased.owner] if erased is not None and erased.owner else []
         self._admission.transactions.erase(order.owners or latest)
@@ -173,6 +190,7 @@ class World:
             trace.received = min(received, self.feed.last_received or received)
             self.output.events.append(trace)
 
-    def _emit_rows(self, character: Character) -> None:
-        for processor in self.hooks.rows:
-            processor.emit_rows(character)
+    def _emit_if_changed(self, name: str) -> None:
+        if (character := self._changed.pop(name, None)) is not None:
+            for processor in self.hooks.rows:
+                processor.emit_rows(character)

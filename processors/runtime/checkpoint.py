@@ -7,16 +7,19 @@
 | `layouts` | JSON: for each piece of state, its version and its `codec.Layout` |
 | `[owner, state, key]` | The first bytes of a value. The owner is a server, or empty |
 | `[owner, state, key, n]` | Its further chunks, from 1 |
+
+The values of the state `archive` are pages of other values, as `archive.py` describes.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, Final
 
 import msgspec
 
-from processors.runtime.codec import Layout
+from processors.runtime.archive import PAGES, compress, expand
+from processors.runtime.codec import Layout, pack, unpack
+from processors.runtime.scalar_store import Change
 from processors.runtime.state import Declared, State
-from processors.runtime.store import Change
 from schemas.errors import PlaypulseError
 from schemas.settings import Analysis
 
@@ -73,7 +76,10 @@ class Restored:
         values = _values(saved)
         layouts = _decode_layouts(saved["layouts"])
         known = {each.name: each for each in declared}
-        for name in {name for pieces in values.values() for name in pieces}:
+        names = {name for pieces in values.values() for name in pieces}
+        if PAGES in names:
+            names |= {name for name in layouts if name in known and known[name].archived}
+        for name in sorted(names):
             saved_version, layout = layouts[name]
             piece = known.get(name)
             if piece is None or saved_version > piece.version:
@@ -91,11 +97,23 @@ class Restored:
         version: int,
     ) -> None:
         convert = piece.codec.converter(layout, version, piece.upgrade)
+
+        def convert_page(packed: bytes) -> bytes:
+            page = expand(unpack(packed))
+            page[piece.name] = {key: convert(old) for key, old in page.get(piece.name, {}).items()}
+            return pack(compress(page))
+
         for owner, pieces in values.items():
-            by_key = pieces.get(piece.name, {})
-            changes: list[Change] = [(key, old, convert(old)) for key, old in by_key.items()]
-            by_key.update({key: new or b"" for key, _, new in changes})
-            self.converted += records(owner, piece.name, iter(changes))
+            self._rewrite(owner, piece.name, pieces.get(piece.name, {}), convert)
+            if piece.archived:
+                self._rewrite(owner, PAGES, pieces.get(PAGES, {}), convert_page)
+
+    def _rewrite(
+        self, owner: str, name: str, by_key: dict[str, bytes], convert: Callable[[bytes], bytes]
+    ) -> None:
+        changes: list[Change] = [(key, old, convert(old)) for key, old in by_key.items()]
+        by_key.update({key: new or b"" for key, _, new in changes})
+        self.converted += records(owner, name, iter(changes))
 
 
 def _values(saved: Mapping[str, bytes]) -> dict[str, dict[str, dict[str, bytes]]]:

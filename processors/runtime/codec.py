@@ -94,27 +94,34 @@ class RecordCodec(Codec):
         return lambda packed: self.encode(_revived(unpack(packed), builders))
 
     def _plain(self, value: object) -> object:
-        if value is None or isinstance(value, (float, int, str, bytes)):
-            return value
         if isinstance(value, dict):
             for part in value.values():
-                if part is not None and not isinstance(part, (float, int, str)):
+                if not _is_scalar(part):
                     return {key: self._plain(part) for key, part in value.items()}
             return value
         if isinstance(value, list):
             return self._tagged(_LIST, [None, *value])
         if isinstance(value, tuple):
             return self._tagged(_TUPLE, [None, *value])
+        if (reader := self._readers.get(type(value))) is not None:
+            return self._tagged(reader[0], list(reader[1](value)))
         if isinstance(value, bytearray):
             return [_BYTEARRAY, value]
-        tag, read = self._readers[type(value)]
-        return self._tagged(tag, list(read(value)))
+        if _is_scalar(value):
+            return value
+        raise TypeError(f"{type(value).__name__} is not among the state's declared records")
 
     def _tagged(self, tag: int, parts: list[object]) -> list[object]:
         parts[0] = tag
-        for index in range(1, len(parts)):
-            parts[index] = self._plain(parts[index])
+        for index, part in enumerate(parts):
+            if not _is_scalar(part):
+                parts[index] = self._plain(part)
         return parts
+
+
+def _is_scalar(value: object) -> bool:
+    # Asking whether something is a float takes longest.
+    return value is None or isinstance(value, (int, str, bytes, float))
 
 
 def _revived(value: object, builders: list[Any]) -> object:
@@ -126,8 +133,7 @@ def _revived(value: object, builders: list[Any]) -> object:
     if not isinstance(value, list):
         return value
     tag: int = value.pop(0)
-    for index in range(len(value)):
-        part = value[index]
+    for index, part in enumerate(value):
         if isinstance(part, (list, dict)):
             value[index] = _revived(part, builders)
     if tag >= FIRST_RECORD:

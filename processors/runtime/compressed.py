@@ -6,8 +6,8 @@ from cramjam import lz4
 
 from processors.runtime.checkpoint import Changes, records
 from processors.runtime.codec import pack, unpack
+from processors.runtime.scalar_store import Change
 from processors.runtime.state import State
-from processors.runtime.store import Change
 
 
 class Compressed:

@@ -46,6 +46,10 @@ class Processor:
     def flush(self) -> None:
         """Emit unfinished rows that have no single owner. This must change no result."""
 
+    def flush_some(self, most: int) -> int:
+        """Emit up to so many of those rows early. Returns how many it had no use for."""
+        return most
+
     def on_rewind(self) -> None:
         """The clock had run ahead, and has gone back. No state may stay dated after it."""
 

@@ -41,6 +41,10 @@ class Stage:
         """Emit the provisional rows of all that changed since the last flush."""
         raise NotImplementedError
 
+    def flush_some(self, most: int) -> int:
+        """Do up to so many players' share of the next flush. Returns how many it had no use for."""
+        raise NotImplementedError
+
     def skip_timers(self, firings: Collection[Firing]) -> None:
         """Until the next call, drop these as they fall due. One with no key is put off an hour."""
         raise NotImplementedError

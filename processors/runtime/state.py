@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import is_dataclass
-from typing import Any, Generic, Literal, TypeVar
+from typing import Any, Final, Generic, Literal, TypeVar
 
+from processors.runtime.archive import PAGES, Archive, Page
 from processors.runtime.codec import Codec, ModelCodec, RecordCodec, Upgrade
-from processors.runtime.store import Change, Checkpointed, LazyStore, ScalarStore
+from processors.runtime.scalar_store import Change, Checkpointed, ScalarStore
+from processors.runtime.store import LazyStore
 
 T = TypeVar("T")
 
@@ -18,7 +20,8 @@ class Declared(Generic[T]):
 
     `kind` is a dataclass, a model or a scalar's type, and `records` names the dataclasses within
     it. Fields can be added with a default, removed or reordered freely. Any other change needs a
-    new `version` and an `upgrade`. What is `kept` outlasts `retention.idle_player_days`.
+    new `version` and an `upgrade`. What is `kept` outlasts `retention.idle_player_days`. A
+    character's records are archived while it is dormant, unless they are still `needed` then.
     """
 
     def __init__(
@@ -31,6 +34,7 @@ class Declared(Generic[T]):
         version: int = 1,
         upgrade: Upgrade | None = None,
         kept: bool = False,
+        needed: bool = False,
     ) -> None:
         self.name = name
         self.scope: Scope = scope
@@ -38,8 +42,12 @@ class Declared(Generic[T]):
         self.version = version
         self.upgrade = upgrade
         self.kept = kept
+        self.archived = scope == "character" and not needed
         own: dict[str, Any] = {"": kind} if is_dataclass(kind) else {}
         self.codec = RecordCodec(own | (records or {}))
+
+
+ARCHIVE: Final = Declared(PAGES, "server", bytes)
 
 
 class State:
@@ -55,12 +63,17 @@ class State:
         self._stores: dict[str, LazyStore[Any]] = {}
         self._scalars: dict[str, ScalarStore[Any]] = {}
         self._personal: list[Declared[Any]] = []
+        self._archived: dict[str, LazyStore[Any]] = {}
+        self._archive = Archive(self.scalars(ARCHIVE), self._revived)
 
     def store(self, declared: Declared[T], *, resident: bool = False) -> LazyStore[T]:
         """Records by key. Those of a `resident` store stay loaded, and may be held."""
         if (store := self._stores.get(declared.name)) is None:
             saved, checkpointed = self._open(declared)
             store = LazyStore(declared.codec, declared.build, saved, checkpointed, resident)
+            if declared.archived and not resident:
+                store.use_archive(self._archive, declared.name)
+                self._archived[declared.name] = store
             self._stores[declared.name] = store
         return store
 
@@ -102,6 +115,15 @@ class State:
             if (store := self._stores.get(declared.name)) is not None:
                 store.unload(key)
 
+    def archive(self, keys: list[str]) -> None:
+        """Compress these characters' records together. Nobody may still hold one."""
+        page: Page = {}
+        for name, store in self._archived.items():
+            for key in keys:
+                if (packed := store.take_serialized(key)) is not None:
+                    page.setdefault(name, {})[key] = packed
+        self._archive.add(page)
+
     def unload_unused(self, now: int) -> None:
         for store in self._stores.values():
             store.unload_unused(now)
@@ -120,6 +142,9 @@ class State:
             self._saved | {name: piece[0] for name, piece in pieces if piece[0]},
             {name: piece[1] for name, piece in pieces if piece[1]},
         )
+
+    def _revived(self, name: str, key: str, packed: bytes) -> None:
+        self._archived[name].put_serialized(key, packed)
 
     def _open(self, declared: Declared[T]) -> tuple[dict[str, bytes], Checkpointed]:
         if declared.scope in ("character", "person"):

@@ -3,15 +3,12 @@
 from collections.abc import Callable, Iterator
 from typing import Final, Generic, TypeVar
 
-from processors.runtime.codec import Codec, pack, unpack
+from processors.runtime.archive import Archive
+from processors.runtime.codec import Codec
+from processors.runtime.scalar_store import Change, Checkpointed
 from schemas.time import MINUTE
 
 T = TypeVar("T")
-
-Change = tuple[str, bytes | None, bytes | None]
-"""A key, what the last checkpoint holds for it, and what the next must. None is nothing."""
-Checkpointed = dict[str, bytes | None]
-"""What the last checkpoint holds for the keys that may have changed since."""
 
 TURN: Final = 40 * MINUTE
 """A value is unloaded once it has gone unused for one or two of these."""
@@ -37,7 +34,7 @@ class LazyStore(Generic[T]):
         self._build = build
         self._resident = resident
         self._serialized = saved
-        """Has every key. A loaded value may be newer than its bytes."""
+        """Has every key that is not archived. A loaded value may be newer than its bytes."""
         self._used: dict[str, T] = {}
         self._unused: dict[str, T] = {}
         """Loaded, but not asked for since the last turn or checkpoint."""
@@ -47,11 +44,14 @@ class LazyStore(Generic[T]):
         self._snapshots: list[Change] = []
         self._turned_at = 0
         self._loads = 0
+        self._archive: Archive | None = None
+        self._name = ""
         if resident:
             self._used = {key: codec.decode(packed) for key, packed in saved.items()}
 
     def __len__(self) -> int:
-        return len(self._serialized)
+        archived = 0 if self._archive is None else self._archive.sizes.get(self._name, 0)
+        return len(self._serialized) + archived
 
     @property
     def loaded(self) -> int:
@@ -59,6 +59,10 @@ class LazyStore(Generic[T]):
 
     def names(self) -> list[str]:
         """In no fixed order: a restore changes it."""
+        archived = [] if self._archive is None else self._archive.names(self._name)
+        return self.unarchived() + archived
+
+    def unarchived(self) -> list[str]:
         return list(self._serialized)
 
     def values(self) -> list[T]:
@@ -69,7 +73,7 @@ class LazyStore(Generic[T]):
 
     def get(self, key: str) -> T | None:
         value = self._used.get(key)
-        if value is not None or key not in self._serialized:
+        if value is not None or not self._has(key):
             return value
         self._note(key)
         value = self._unused.pop(key, None)
@@ -78,6 +82,16 @@ class LazyStore(Generic[T]):
             self._loads += 1
         self._used[key] = value
         return value
+
+    def peek(self, key: str) -> T | None:
+        """A value that is only to be read. It stays where it is, and costs no checkpoint."""
+        value = self._used.get(key)
+        if value is not None or (value := self._unused.get(key)) is not None:
+            return value
+        packed = self._serialized.get(key)
+        if packed is None and self._archive is not None:
+            packed = self._archive.peek(self._name, key)
+        return None if packed is None else self._codec.decode(packed)
 
     def need(self, key: str) -> T:
         value = self.get(key)
@@ -93,15 +107,16 @@ class LazyStore(Generic[T]):
         return value
 
     def put(self, key: str, value: T) -> None:
+        known = self._has(key)
         self._note(key)
         self._unused.pop(key, None)
         self._used[key] = value
-        if key not in self._serialized:
+        if not known:
             self._serialized[key] = b""
             self._loads += 1
 
     def remove(self, key: str) -> None:
-        if key in self._serialized:
+        if self._has(key):
             self._note(key)
             del self._serialized[key]
             self._used.pop(key, None)
@@ -109,8 +124,27 @@ class LazyStore(Generic[T]):
             if self._checkpointed[key] is None:
                 del self._checkpointed[key]
 
+    def use_archive(self, archive: Archive, name: str) -> None:
+        self._archive, self._name = archive, name
+
+    def take_serialized(self, key: str) -> bytes | None:
+        """Remove a value, for the archive."""
+        if key not in self._serialized:
+            return None
+        value = self._used.get(key)
+        if value is None:
+            value = self._unused.get(key)
+        packed = self._serialized[key] if value is None else self._codec.encode(value)
+        self.remove(key)
+        return packed
+
+    def put_serialized(self, key: str, packed: bytes) -> None:
+        self._note(key)
+        self._serialized[key] = packed
+
     def holding(self, content: bytes) -> list[T]:
         """The values that may hold these bytes, in the order of their keys. No other is loaded."""
+        assert self._archive is None
         found = [
             key
             for key, packed in self._serialized.items()
@@ -166,6 +200,15 @@ class LazyStore(Generic[T]):
             while self._snapshots:
                 yield self._snapshots.pop()
 
+    def _has(self, key: str) -> bool:
+        """An archived key is revived first, in all its stores."""
+        if key in self._serialized:
+            return True
+        if self._archive is None or key not in self._archive.places:
+            return False
+        self._archive.revive(key)
+        return key in self._serialized
+
     def _note(self, key: str) -> None:
         """The key's value is about to be handed out, replaced or removed."""
         if self._pending_snapshot:
@@ -192,40 +235,3 @@ class LazyStore(Generic[T]):
             key, value = self._unused.popitem()
             if key in self._checkpointed or key in self._pending_snapshot:
                 self._serialized[key] = self._codec.encode(value)
-
-
-class ScalarStore(Generic[T]):
-    """For numbers and words, which are as small as their bytes and can't change in place."""
-
-    def __init__(self, saved: dict[str, bytes], checkpointed: Checkpointed) -> None:
-        self.items: dict[str, T] = {key: unpack(packed) for key, packed in saved.items()}
-        """Only to be read. A restore changes its order."""
-        self._checkpointed: dict[str, T | None] = {
-            key: None if old is None else unpack(old) for key, old in checkpointed.items()
-        }
-
-    def export(self) -> tuple[dict[str, bytes], Checkpointed]:
-        saved = {key: pack(value) for key, value in self.items.items()}
-        return saved, {key: old for key, old, _ in self.take_changes() or iter([])}
-
-    def put(self, key: str, value: T) -> None:
-        if key not in self._checkpointed:
-            self._checkpointed[key] = self.items.get(key)
-        self.items[key] = value
-
-    def remove(self, key: str) -> None:
-        if key in self.items and self._checkpointed.setdefault(key, self.items.pop(key)) is None:
-            del self._checkpointed[key]
-
-    def take_changes(self) -> Iterator[Change] | None:
-        if not self._checkpointed:
-            return None
-        changed = [(key, old, self.items.get(key)) for key, old in self._checkpointed.items()]
-        self._checkpointed = {}
-        return _packed(changed)
-
-
-def _packed(changed: list[tuple[str, T | None, T | None]]) -> Iterator[Change]:
-    for key, old, new in changed:
-        if old != new:
-            yield key, None if old is None else pack(old), None if new is None else pack(new)

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from processors.runtime.clock import Clock
 from processors.runtime.due_queue import NEVER, DueQueue
+from processors.runtime.scalar_store import ScalarStore
 from processors.runtime.state import Declared, Scope, State
-from processors.runtime.store import ScalarStore
 from schemas.time import HOUR, MINUTE
 
 

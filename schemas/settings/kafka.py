@@ -50,7 +50,10 @@ class KafkaSettings(KafkaAccess, frozen=True):
     ] = 14
     tick_seconds: Annotated[Seconds, doc("How often a partition's owner appends a tick")] = 3
     flush_seconds: Annotated[Seconds, doc("The longest that rows wait for their insert")] = 3
-    checkpoint_seconds: Annotated[Seconds, doc("How often a partition's state is saved")] = 30
+    checkpoint_seconds: Annotated[
+        Seconds | None,
+        doc("How often a partition's state is saved; else 30 to 600 s, by load"),
+    ] = None
     buffer_rows: Annotated[
         Annotated[int, Meta(ge=1)], doc("Rows that may wait for ClickHouse before a worker pauses")
     ] = 200_000

@@ -23,6 +23,7 @@ from streams.kafka.topics import Topics
 
 BATCH_RECORDS = 5_000
 POLL_SECONDS = 0.1
+LEAST_FETCH_BYTES = 256 * 1024
 
 # Each record would pass through three Python calls and be copied into a ConsumerRecord, which costs
 # more than parsing its event. A consumer with this as its deserializer gets them as they are.
@@ -130,6 +131,8 @@ class _ConsumerThread(driver.AIOKafkaConsumerThread):
         consumer._value_deserializer = _AS_FETCHED
         # A broker has one fetch in flight, so a long wait on quiet partitions starves a busy one.
         consumer._fetch_max_wait_ms = round(POLL_SECONDS * 1000)
+        # A fetch costs as much as dozens of events, so the broker gathers them for that long.
+        consumer._fetch_min_bytes = LEAST_FETCH_BYTES
         return consumer
 
     async def seek_to_committed(self) -> dict[Any, int]:

@@ -1,11 +1,13 @@
 """Writing to Kafka in batches, and in transactions that are bounded in time."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Mapping
+from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import asynccontextmanager, suppress
-from typing import Any
+from itertools import groupby
+from typing import Any, TypeAlias
 
 from aiokafka import AIOKafkaProducer, TopicPartition, errors
+from aiokafka.producer.message_accumulator import BatchBuilder
 
 from schemas import metrics
 from streams.kafka.records import Message
@@ -17,7 +19,9 @@ BATCH_BYTES = 512 * 1024
 
 KAFKA_FAULTS = (errors.KafkaError, TimeoutError)
 
-Messages = Mapping[TopicPartition, list[Message]]
+Outgoing: TypeAlias = Message | BatchBuilder
+"""A message, or many that are packed already."""
+Messages = Mapping[TopicPartition, Sequence[Outgoing]]
 
 
 @asynccontextmanager
@@ -78,15 +82,18 @@ def ignore_kafka_faults(loop: asyncio.AbstractEventLoop, context: dict[str, Any]
         loop.default_exception_handler(context)
 
 
-def batches(producer: AIOKafkaProducer, messages: Iterable[Message]) -> Iterator[Any]:
+def batches(producer: AIOKafkaProducer, messages: Iterable[Outgoing]) -> Iterator[BatchBuilder]:
     """Pack the messages for `send_batch`, which costs far less than a `send` for each."""
-    batch = producer.create_batch()
-    for key, value, headers in messages:
-        # An empty batch takes a message of any size.
-        while batch.append(timestamp=None, key=key, value=value, headers=list(headers)) is None:
-            yield batch
-            batch = producer.create_batch()
-    if batch.record_count():
+    for kind, run in groupby(messages, type):
+        if kind is BatchBuilder:
+            yield from run
+            continue
+        batch = producer.create_batch()
+        for key, value, headers in run:
+            # An empty batch takes a message of any size.
+            while batch.append(timestamp=None, key=key, value=value, headers=[*headers]) is None:
+                yield batch
+                batch = producer.create_batch()
         yield batch
 
 
@@ -103,6 +110,10 @@ class Transactions:
         """End the former owner's open transaction, and refuse it any other."""
         async with bounded():
             await self._producer.start()
+
+    def pack(self, messages: Iterable[Message]) -> list[Outgoing]:
+        """Done ahead, this keeps a large commit short."""
+        return list(batches(self._producer, messages))
 
     async def commit(
         self, outbox: Messages, offsets: Mapping[TopicPartition, int]

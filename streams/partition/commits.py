@@ -21,12 +21,17 @@ from streams.partition.late_rows import erasure_notes
 from streams.partition.opening import announce
 from streams.partition.outbox import Outbox
 from streams.partition.row_buffer import RowBuffer
+from streams.partition.schedule import Schedule, Workload
 from streams.partition.state import PartitionState
 from streams.partition.stored_ids import NotLoaded
 
 FLUSH_ROWS = 100_000
 LEAST_SLICE_SECONDS = 0.005
 SLICE_SECONDS_A_RECORD = 20e-6
+LEAST_FLUSHED = 1_000
+"""A flush takes the open rows of this many players in one turn, and one more for each record."""
+LINGER_SECONDS = 0.3
+"""Between two commits of summaries. The merge would hold them for longer than this anyway."""
 
 
 class Commits:
@@ -39,6 +44,7 @@ class Commits:
         rows: RowBuffer,
         switch: Switch,
         kafka: KafkaSettings,
+        workload: Workload,
     ) -> None:
         self._state, self._intake, self._transactions = state, state.intake, transactions
         self._rows, self._switch, self._kafka = rows, switch, kafka
@@ -47,8 +53,18 @@ class Commits:
         self._erasure_notes: list[Message] = []
         self._awaited = False
         """Whether an editor is waiting for one of the gathered rows."""
-        self._taken = state.intake.position
-        self._flushed = self._saved = time.monotonic()
+        self._taken = self._advanced = state.intake.position
+        self._flushing = False
+        self._flushed = self._sent = now = time.monotonic()
+        self._linger = (
+            0 if state.intake.task.is_people else min(LINGER_SECONDS, kafka.flush_seconds)
+        )
+        self._schedule = Schedule(kafka.checkpoint_seconds, workload, now, state.intake.offsets)
+
+    @property
+    def busy(self) -> bool:
+        """Whether a flush or a checkpoint wants its next turn soon."""
+        return self._flushing or (self._waiting is not None and not self._waiting.whole)
 
     async def begin(self, analysis: Analysis) -> None:
         if settings := announce(self._state, analysis):
@@ -58,49 +74,45 @@ class Commits:
         """Encode the finished rows, while they are at hand."""
         self._encode(self._intake.stage.take_finished_rows)
 
-    def serialise(self, records: int) -> bool:
-        """Give a checkpoint its share of time after so many records. True if it needs more."""
-        if self._waiting is None:
-            return False
-        self._waiting.serialise(max(LEAST_SLICE_SECONDS, records * SLICE_SECONDS_A_RECORD))
-        return not self._waiting.whole
+    def serialise(self, records: int) -> None:
+        """Give a checkpoint its share of time after so many records."""
+        if self._waiting is not None:
+            seconds = max(LEAST_SLICE_SECONDS, records * SLICE_SECONDS_A_RECORD)
+            self._waiting.serialise(self._transactions, seconds)
 
-    async def advance(self, save: bool = False) -> None:
-        """Call between batches. `save` forces a checkpoint."""
-        state, intake, rows, kafka = self._state, self._intake, self._rows, self._kafka
-        position = intake.position
+    async def advance(self, *, force: bool = False) -> None:
+        """Call between batches. `force` takes a checkpoint at once, unless one is on its way."""
+        state, intake, now = self._state, self._intake, time.monotonic()
+        position, waiting = intake.position, self._waiting
+        ready = waiting if waiting and waiting.whole and waiting.rows <= self._rows.stored else None
+        saved = sum(ready.offsets) if ready else state.marker.saved
+        due = force or self._schedule.is_due(now, intake.offsets)
+        save = due and waiting is ready and position > saved
 
         # 1. Messages commit with the marker that says so, and with a checkpoint if one is ready.
-        await intake.fill(outbox := Outbox(intake.topics), self._switch)
-        waiting = self._waiting
-        ready = waiting if waiting and waiting.whole and waiting.rows <= rows.stored else None
-        if outbox.messages or outbox.withheld or ready:
-            state.marker = replace(state.marker, sent=max(state.marker.sent, position))
-            await self._commit(
-                outbox.messages, state.withheld.add(outbox.withheld, position), ready
-            )
-        if ready:
-            self._waiting = None
-        outbox.count()
+        if save or ready or now - self._sent >= self._linger:
+            await self._send(ready)
 
         # 2. Rows go to ClickHouse, off the event loop. This waits only if the buffer is full.
-        now = time.monotonic()
-        save = save or now - self._saved >= kafka.checkpoint_seconds
-        save = save and not self._waiting and position > state.marker.saved
-        large = self._gathered.count >= min(FLUSH_ROWS, rows.capacity)
-        if save or large or self._awaited or now - self._flushed >= kafka.flush_seconds:
-            self._flushed, self._awaited = now, False
-            self._encode(intake.stage.take_rows)
-            self._taken = position
-            self._gathered.add({WithheldAlert: [*state.withheld.take_rows()]})
-            stored = await self._put_gathered()
+        large = self._gathered.count >= min(FLUSH_ROWS, self._rows.capacity)
+        records, self._advanced = position - self._advanced, position
+        if not (save or large or self._awaited or now - self._flushed >= self._kafka.flush_seconds):
+            return
+        self._encode(partial(self._flush_some, LEAST_FLUSHED + records))
+        if self._flushing and not force:
+            return
+        self._flushed, self._awaited, self._flushing = now, False, False
+        self._encode(intake.stage.take_rows)
+        self._taken = position
+        self._gathered.add({WithheldAlert: [*state.withheld.take_rows()]})
+        stored = await self._put_gathered()
 
-            # 3. The state is taken at the same record as those rows, and waits for them.
-            if save:
-                self._saved = now
-                removals = state.withheld.take_removals() | intake.failures.take_removals(position)
-                changes = chain(intake.stream_changes(), removals.items())
-                self._waiting = Checkpoint(intake.offsets, changes, stored)
+        # 3. The state is taken at the same record as those rows, and waits for them.
+        if save:
+            self._schedule.restart(now, intake.offsets)
+            removals = state.withheld.take_removals() | intake.failures.take_removals(position)
+            changes = chain(intake.stream_changes(), removals.items())
+            self._waiting = Checkpoint(intake.offsets, changes, stored, state.pieces)
 
     async def load_stored_ids(self, wanted: NotLoaded) -> None:
         """This may come within a record, so it commits no message and takes no state."""
@@ -112,14 +124,14 @@ class Commits:
         """Go on until all that was processed is saved."""
         while self._intake.position > self._state.marker.saved:
             if self._waiting:
-                self._waiting.serialise()
+                self._waiting.serialise(self._transactions)
                 await self._rows.wait(self._waiting.rows)
-            await self.advance(save=True)
+            await self.advance(force=True)
 
     async def keep_waiting_checkpoint(self) -> None:
         """After the stage has raised: what was taken from it before is sound."""
         if waiting := self._waiting:
-            waiting.serialise()
+            waiting.serialise(self._transactions)
             await self._rows.wait(waiting.rows)
             await self._commit({}, None, waiting)
 
@@ -131,6 +143,22 @@ class Commits:
             # The next pass will send nothing for it.
             outbox.add_letters(intake.task.state.partition, [failed.letter])
         await self._commit(outbox.messages, intake.failures.add(failures))
+
+    async def _send(self, ready: Checkpoint | None) -> None:
+        state, position = self._state, self._intake.position
+        await self._intake.fill(outbox := Outbox(self._intake.topics), self._switch)
+        if outbox.messages or outbox.withheld or ready:
+            self._sent = time.monotonic()
+            state.marker = replace(state.marker, sent=max(state.marker.sent, position))
+            withheld = state.withheld.add(outbox.withheld, position)
+            await self._commit(outbox.messages, withheld, ready)
+        if ready:
+            self._waiting = None
+        outbox.count()
+
+    def _flush_some(self, most: int) -> Rows:
+        self._flushing = not self._intake.stage.flush_some(most)
+        return self._intake.stage.take_finished_rows()
 
     async def _put_gathered(self) -> int:
         taken, self._gathered = self._gathered, Blocks()
@@ -145,7 +173,9 @@ class Commits:
         except Exception as error:
             raise RowsFailed(range(self._taken, self._intake.position)) from error
         self._awaited |= RuleVersion in rows
-        self._erasure_notes += erasure_notes(rows, self._intake.topics.incarnation)
+        if notes := erasure_notes(rows, self._intake.topics.incarnation):
+            self._erasure_notes += notes
+            self._schedule.hurry()  # The erased stay in the state topic until a checkpoint.
 
     async def _commit(
         self,

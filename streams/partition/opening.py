@@ -5,6 +5,7 @@ anything else. Partition 0's begins with the settings.
 """
 
 from collections.abc import Awaitable, Callable, Iterable, Sequence
+from itertools import chain
 
 import msgspec
 from xxhash import xxh3_128_hexdigest
@@ -52,9 +53,9 @@ async def open_task(
     intake, outbox = state.intake, Outbox(state.intake.topics)
     if isinstance(intake, PlayIntake):
         outbox.add_summaries(intake.partition, [_opening(intake), *envelopes])
-    checkpoint = Checkpoint(intake.offsets, iter(changes), 0)
-    checkpoint.serialise()
-    checkpoint.changes |= intake.stream_changes()
+    records = dict(chain(changes, intake.stream_changes()))
+    checkpoint = Checkpoint(intake.offsets, iter(records.items()), 0, state.pieces)
+    checkpoint.serialise(transactions)
     # So the first `settings` record of a partition always holds the settings that it began with.
     settings = announce(state, intake.stage.settings)
     await state.commit(transactions, {**outbox.messages, **settings}, {}, checkpoint)

@@ -6,7 +6,7 @@ import logging
 import time
 from collections import deque
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from processors.runtime.stage import FRESH_FOR, Stage
@@ -26,6 +26,7 @@ from streams.partition.play_intake import PlayIntake
 from streams.partition.poison import scan_ahead, search
 from streams.partition.recovery import Recovery
 from streams.partition.row_buffer import RowBuffer
+from streams.partition.schedule import Workload
 from streams.partition.state import PartitionState
 from streams.partition.stored_ids import NotLoaded
 from streams.partition.task import Task
@@ -48,6 +49,7 @@ class Shared:
     late_rows: LateRows
     switch: Switch
     kafka: KafkaSettings
+    workload: Workload = field(default_factory=Workload)
 
 
 class Owner:
@@ -110,7 +112,9 @@ class Owner:
         shared = self._shared
         state = await self._recovery.recover(self.task, transactions, self._kept, self._loading)
         self._kept = None  # Until it equals the checkpoint again.
-        commits = Commits(state, transactions, shared.rows, shared.switch, shared.kafka)
+        commits = Commits(
+            state, transactions, shared.rows, shared.switch, shared.kafka, shared.workload
+        )
         await commits.begin(self._recovery.analysis)
         try:
             self._intake = state.intake
@@ -157,9 +161,8 @@ class Owner:
         if isinstance(intake, PlayIntake):
             intake.stage.consult(intake.stored_ids.holds)
         sent, past_failures = state.marker.sent, intake.failures.end
-        serialising = False
         while not self._released:
-            batches = await inputs.take(BREATH_SECONDS if serialising else IDLE_SECONDS)
+            batches = await inputs.take(BREATH_SECONDS if commits.busy else IDLE_SECONDS)
             for batch in batches:
                 for part in batch.cut((sent, past_failures)):
                     await self._process(intake, commits, part)
@@ -167,12 +170,12 @@ class Owner:
                         intake.drop_messages()
                     if part.next == past_failures:
                         # Or a further failure in this batch would undo the work once more.
-                        await commits.advance(save=True)
+                        await commits.advance(force=True)
                 # The last batch's messages go first.
                 if batch is not batches[-1]:
                     commits.serialise(len(batch.records))
             await commits.advance()
-            serialising = commits.serialise(len(batches[-1].records) if batches else 0)
+            commits.serialise(len(batches[-1].records) if batches else 0)
             # A restart would not help the people stage to summaries that are not written yet.
             if intake.position > self._furthest or inputs.waits_for_others:
                 self._furthest = max(self._furthest, intake.position)
@@ -184,9 +187,10 @@ class Owner:
     async def _process(self, intake: Intake, commits: Commits, batch: Batch) -> None:
         for first in range(0, len(batch.records), FRESH_FOR):
             records = batch.records[first : first + FRESH_FOR]
-            await _feed(intake, commits, records)
-            intake.reach(records[-1].offset + 1)
-            commits.gather()
+            with self._shared.workload.measuring():
+                await _feed(intake, commits, records)
+                intake.reach(records[-1].offset + 1)
+                commits.gather()
         intake.reach(batch.next)
         gauges.count(intake, batch)
 

@@ -1,15 +1,14 @@
 """How an engine's state, and the marks that go with it, are laid out in the state topic."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable
 
 import msgspec
 from xxhash import xxh3_64_intdigest
 
 from streams.kafka.records import Message, Record
-from streams.partition.digests import Digests
+from streams.partition.pieces import PIECE_BYTES, Pieces
 
 FORMAT = 1
-PIECE_BYTES = 500 * 1024
 MARK_KEY = b"mark"
 
 
@@ -36,49 +35,12 @@ class CommitMarker(msgspec.Struct, frozen=True):
     seal: int = 0
     """A checksum of the fields above and of every other record that the partition should hold."""
 
-    def sealed(self, pieces: "Pieces") -> "CommitMarker":
+    def sealed(self, pieces: Pieces) -> "CommitMarker":
         fields = msgspec.json.encode(msgspec.structs.replace(self, seal=0))
         return msgspec.structs.replace(self, seal=xxh3_64_intdigest(fields, pieces.checksum))
 
     def message(self) -> Message:
         return Message(MARK_KEY, msgspec.json.encode(self))
-
-
-class Pieces:
-    """Cuts state records to a size that Kafka takes, under the keys `0:name`, `1:name`, ..."""
-
-    def __init__(self) -> None:
-        self.checksum = 0
-        """Of all the pieces that the topic holds, in any order."""
-        self._digests = Digests()
-
-    def cut(self, changes: Mapping[str, bytes | None]) -> Iterator[Message]:
-        for name, value in changes.items():
-            index = 0
-            if value is not None:
-                for start in range(0, len(value) or 1, PIECE_BYTES):
-                    key, piece = f"{index}:{name}".encode(), value[start : start + PIECE_BYTES]
-                    self.hold(key, piece)
-                    yield Message(key, piece)
-                    index += 1
-            while self._drop(key := f"{index}:{name}".encode()):
-                yield Message(key, None)
-                index += 1
-
-    def hold(self, key: bytes, piece: bytes) -> None:
-        hashed = _hash(key)
-        digest = _hash(piece, hashed)
-        self.checksum ^= digest ^ self._digests.swap(hashed, digest)
-
-    def _drop(self, key: bytes) -> bool:
-        digest = self._digests.swap(_hash(key), 0)
-        self.checksum ^= digest
-        return digest != 0
-
-
-def _hash(value: bytes, seed: int = 0) -> int:
-    """Above 0, and within 63 bits."""
-    return xxh3_64_intdigest(value, seed) >> 1 or 1
 
 
 class SavedState:

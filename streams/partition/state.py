@@ -6,10 +6,11 @@ from dataclasses import dataclass, field
 from msgspec.structs import replace
 
 from schemas import metrics
-from streams.kafka.producer import Messages, Transactions
+from streams.kafka.producer import Messages, Outgoing, Transactions
 from streams.partition.checkpoint import Checkpoint
 from streams.partition.intake import Intake
-from streams.partition.saved_state import CommitMarker, Pieces
+from streams.partition.pieces import Pieces
+from streams.partition.saved_state import CommitMarker
 from streams.partition.withheld import Withheld
 
 
@@ -36,11 +37,12 @@ class PartitionState:
     ) -> None:
         """After an exception this object is ahead of Kafka, and must be dropped."""
         task, marker, saved = self.intake.task, self.marker, self.saved_offsets
-        records = list(self.pieces.cut(changes))
+        records: list[Outgoing] = list(self.pieces.cut(changes))
         if checkpoint:
             saved = checkpoint.offsets
             marker = replace(marker, saved=sum(saved), sent=max(marker.sent, sum(saved)))
-            records += self.pieces.cut(checkpoint.changes)
+            records += checkpoint.records
+            self.pieces.catch_up()
         marker = marker.sealed(self.pieces)
         # The group's offsets are only for lag monitors.
         offsets = dict(zip(task.inputs, saved, strict=True)) if checkpoint else {}
@@ -49,4 +51,4 @@ class PartitionState:
         self.marker, self.state_end, self.saved_offsets = marker, ends[task.state], saved
         if checkpoint:
             metrics.CHECKPOINTS.inc()
-            metrics.CHECKPOINT_BYTES.inc(sum(len(piece.value or b"") for piece in records))
+            metrics.CHECKPOINT_BYTES.inc(checkpoint.size)

@@ -11,7 +11,8 @@ from streams.kafka.topics import Topics
 
 log = logging.getLogger(__name__)
 
-QUICK_SECONDS = 0.2
+QUICK_SECONDS = 0.4
+"""Each tick costs its partition a transaction."""
 
 
 async def append_ticks(

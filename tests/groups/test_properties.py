@@ -47,11 +47,14 @@ def disorderly_log(seed):
 def test_flushes_and_restarts_change_nothing(seed):
     events = list(disorderly_log(seed))
     whole = Run("groups.min_examples=5").feed(events)
-    cut, rng = Run("groups.min_examples=5"), Random(seed)
+    cut, sliced, rng = Run("groups.min_examples=5"), Run("groups.min_examples=5"), Random(seed)
     for event in events:
         cut.feed([event])
         rng.choice([cut.flush, cut.flush, cut.restart, lambda: None])()
-    assert cut.tables() == whole.tables()
+        sliced.feed([event]).engine.play.flush_some(rng.randrange(4))
+        if rng.random() < 0.1:
+            sliced.flush()
+    assert cut.tables() == sliced.tables() == whole.tables()
     rows = whole.rows("group_tasks")
     assert any(row["success_all"] is not None for row in rows)
     assert sum(row["xp"] for row in rows) == len(events), "each event is in exactly one task"

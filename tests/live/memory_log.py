@@ -108,6 +108,9 @@ class _Transactions:
     async def close(self):
         pass
 
+    def pack(self, messages):
+        return list(messages)
+
     async def commit(self, outbox, offsets):
         log = self.log
         others = any(messages for tp, messages in outbox.items() if "state" not in tp.topic)

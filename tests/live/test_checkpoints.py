@@ -10,7 +10,8 @@ from schemas.errors import PlaypulseError
 from schemas.event_parser import parse_event
 from schemas.settings.load import load_settings
 from streams.kafka.records import Message
-from streams.partition.saved_state import PIECE_BYTES, CommitMarker, Pieces
+from streams.partition.pieces import PIECE_BYTES, Pieces
+from streams.partition.saved_state import CommitMarker
 from tests.delivery.streaks import STREAK
 from tests.live.checks import (
     commit,
@@ -36,7 +37,7 @@ def save(topics, **more):
     stage, pieces = PlayStage(ANALYSIS), Pieces()
     stage.process(visit := parse_event(event("a")), visit.ts)
     large = {"unused": b"x" * 2 * PIECE_BYTES}
-    state = list(pieces.cut(stage.take_changes() | large | more))
+    state = pieces.cut(stage.take_changes() | large | more)
     state.append(CommitMarker(0, 0, "", topics.incarnation, 1).sealed(pieces).message())
     commit(topics, {TopicPartition(topics.state, 0): state})
     return {message.key: message.value for message in state}

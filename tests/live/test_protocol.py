@@ -16,8 +16,8 @@ from streams.kafka.log import KafkaLog
 from streams.kafka.producer import Transactions, new_producer
 from streams.kafka.reader import open_reader
 from streams.kafka.records import Message
+from streams.partition.pieces import PIECE_BYTES, Pieces
 from streams.partition.recovery import Recovery
-from streams.partition.saved_state import PIECE_BYTES, Pieces
 from streams.partition.task import Task
 from tests.live.checks import commit, load, save
 

@@ -15,7 +15,7 @@ from scripts.deployment import Deployment
 from streams.kafka.admin import brokers
 from streams.kafka.reader import open_reader
 from streams.kafka.topics import open_topics
-from streams.partition.saved_state import Pieces
+from streams.partition.pieces import Pieces
 from tests.live.checks import config_of, create, findings, load, recover, save
 from tests.live.proxy import hiding_broker_settings, proxy
 from tests.servers import installed

@@ -20,7 +20,8 @@ from schemas.event_parser import parse_event
 from schemas.settings.load import load_settings
 from schemas.tables import all_tables
 from sinks.store import open_store
-from streams.partition.saved_state import CommitMarker, Pieces
+from streams.partition.pieces import Pieces
+from streams.partition.saved_state import CommitMarker
 from tests.cli import ROOT, replay
 
 SETTINGS = """version = 1
@@ -70,7 +71,7 @@ def freeze_checkpoints(folder, lines):
         engine.replay(event)
     for name, stage in (("state", engine.play), ("people-state", engine.people)):
         pieces, marker = Pieces(), CommitMarker(len(lines), len(lines), "", "frozen", 1)
-        messages = list(pieces.cut(stage.take_changes()))
+        messages = pieces.cut(stage.take_changes())
         messages.append(marker.sealed(pieces).message())
         records = msgspec.msgpack.encode([(message.key, message.value) for message in messages])
         (folder / f"{name}.msgpack.gz").write_bytes(gzip.compress(records))

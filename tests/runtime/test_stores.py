@@ -15,6 +15,7 @@ from processors.runtime import stage
 from processors.runtime.codec import RecordCodec
 from processors.runtime.due_queue import DueQueue
 from processors.runtime.store import TURN, LazyStore
+from schemas.tables.players import PlayerRow
 from schemas.time import HOUR
 from tests.driving import Run, at
 
@@ -137,3 +138,22 @@ def test_an_erasure_loads_only_those_who_have_met_the_player():
     world = run.engine.play.worlds["main"]
     assert (world.characters.loaded, world.state.store(TIES).loaded) == (0, 1)
     assert run.engine.people.game.people.loaded == 0
+
+
+def test_flushing_in_slices_changes_no_row(lines):
+    whole, sliced = Run().feed(lines), Run()
+    for first in range(0, len(lines), 7):
+        sliced.feed(lines[first : first + 7])
+        for each in (sliced.engine.play, sliced.engine.people):
+            each.flush_some(first % 11)
+        if first % 350 == 0:
+            sliced.flush()
+    assert sliced.tables() == whole.tables()
+
+
+def test_a_slice_of_a_flush_has_no_more_players_than_asked_for():
+    run = Run().feed({"ts": at(), "player": f"p{n}"} for n in range(5))
+    play = run.engine.play
+    for spare, players in [(0, 3), (1, 2), (3, 0)]:
+        assert play.flush_some(3) == spare
+        assert len(play.take_finished_rows().get(PlayerRow, [])) == players

@@ -7,6 +7,7 @@ from math import copysign, log, log1p
 from typing import TYPE_CHECKING, Final
 
 import numpy as np
+from librt.strings import read_f32_le
 from mypy_extensions import mypyc_attr
 
 from online_models.churn import Absence
@@ -50,7 +51,6 @@ INPUTS: Final = HABIT_INPUTS | {
 COUNTS_KEPT: Final = 8
 DENSE: Final = len(INPUTS) + COUNTS_KEPT
 PLACES: Final = {name: place for place, name in enumerate(INPUTS)}
-_NEWNESS: Final = PLACES["newness"]
 _FIRST_SESSION: Final = PLACES["first_session"]
 USUAL_OF: Final = 2_000
 CANCEL_COUNTS_FOR: Final = 90 * DAY
@@ -77,10 +77,15 @@ def measures(session: LastSession) -> list[float]:
     return [*[logged(amount) for amount in amounts], failing]
 
 
+def input_of(inputs: bytes, name: str) -> float:
+    return read_f32_le(inputs, 4 * PLACES[name])
+
+
 def to_absence(inputs: bytes, absent: float, at: int) -> Absence:
     values = np.frombuffer(inputs, np.float32)
     # After one session, a person has no weekly rhythm yet.
-    return Absence(values[:DENSE], absent, at / DAY, values[DENSE:], bool(values[_NEWNESS] < 1))
+    weekly = input_of(inputs, "newness") < 1
+    return Absence(values[:DENSE], absent, at / DAY, values[DENSE:], weekly)
 
 
 def remember_form(form: Form, session: LastSession) -> None:

@@ -16,11 +16,11 @@ from processors.people.churn.features import (
     INPUTS,
     PLACES,
     has_cancelled,
+    input_of,
     minutes_of,
     pace_ratio,
     to_absence,
 )
-from processors.people.churn.floats import from_singles
 from processors.people.churn.habits import DAYS_KEPT, days_played
 from processors.people.churn.state import ChurnState, Habits, LastSession
 from processors.people.descriptions.features import phrase
@@ -126,7 +126,7 @@ def long_gone(horizon: int) -> tuple[str, ...]:
 
 def _side(who: Subject, name: str) -> str | None:
     """Whether a newcomer's input is high or low beside other newcomers'."""
-    distance = from_singles(who.state.inputs)[PLACES[name]] - who.typical[PLACES[name]]
+    distance = input_of(who.state.inputs, name) - who.typical[PLACES[name]]
     return None if not distance else f"{'high' if distance > 0 else 'low'} for a newcomer"
 
 
@@ -252,15 +252,15 @@ class Explainer:
     def assess(self, who: Subject, absent: float, now: int) -> tuple[float, list[str]]:
         """The risk after `absent` days in which the feed was up, and its reasons."""
         absence = to_absence(who.state.inputs, absent, now)
-        typical, newness = self._explanation.typical, PLACES["newness"]
-        typical[:] = self._model.typical
+        typical: list[float] = self._model.typical.tolist()
         # These are scaled by newness, which is 0 for a regular, so their means must be too.
-        scale = float(absence.features[newness]) / max(float(typical[newness]), 1e-9)
-        typical[PLACES["new_minutes"] : PLACES["new_failures"] + 1] *= scale
-        who.typical = typical.tolist()
+        scale = input_of(who.state.inputs, "newness") / max(typical[PLACES["newness"]], 1e-9)
+        for place in range(PLACES["new_minutes"], PLACES["new_failures"] + 1):
+            typical[place] *= scale
+        self._explanation.typical[:] = who.typical = typical
         risk = self._model.predict_proba_one(absence, self._explanation)[True]
         pushes: list[float] = self._explanation.pushes.tolist()
-        topics, named = len(pushes), self._named(absence, who.person)
+        topics, named = len(pushes), self._named(absence, who.state.inputs, who.person)
         pushes += [push for push, _ in named]
         reasons: list[str] = []
         while len(reasons) < MOST and (topic := _take_greatest(pushes)) is not None:
@@ -279,28 +279,25 @@ class Explainer:
                 reasons.append(reason)
         return risk, reasons or [_days(who)]
 
-    def _named(self, absence: Absence, person: Person) -> list[tuple[float, str]]:
+    def _named(self, absence: Absence, inputs: bytes, person: Person) -> list[tuple[float, str]]:
         """The tags and events that raise the risk, each with how far."""
         model = self._model
         if not len(model.sparse_weights):
             return []
-        values = np.zeros(len(self._names))
-        values[absence.sparse[::2].astype(np.int64)] = absence.sparse[1::2]
-        newcomer, found = bool(absence.features[PLACES["newcomer"]]), []
+        newcomer, found = input_of(inputs, "newcomer") != 0, []
         # Only newcomers are given first tags and lifelong events, so typical means among them.
-        newcomers = max(float(model.typical[PLACES["newcomer"]]), 1e-9)
-        own, weights = values[: len(model.sparse_weights)], model.sparse_weights
+        newcomers = max(float(model.typical.item(PLACES["newcomer"])), 1e-9)
         for of_session in [False] * newcomer + [True] * (person.sessions > 1):
-            distances = own - model.sparse_typical / (1.0 if of_session else newcomers)
-            for place in (distances * weights >= LEAST_PUSH).nonzero()[0].tolist():
-                name, distance = self._names[place], float(distances[place])
-                words = phrase(name, float(own[place]), distance > 0, "their last session")
+            share = 1.0 if of_session else newcomers
+            for place, value, distance, push in model.sparse_pushes(absence, share, LEAST_PUSH):
+                name = self._names[int(place)]
+                words = phrase(name, value, distance > 0, "their last session")
                 # It may have happened since their inputs were taken, or before it had a place.
                 if name.startswith(EVENT):
                     times = person.times(name.removeprefix(EVENT))
-                    words = words if round(expm1(float(own[place]))) == times else None
+                    words = words if round(expm1(value)) == times else None
                 if words is not None and name.startswith(SESSION_EVENT) == of_session:
-                    found.append((distance * float(weights[place]), words))
+                    found.append((push, words))
         return found
 
 

@@ -146,15 +146,17 @@ class Baselines:
             hours[baseline.hour] = (ended.exposure, ended.count)
         while hours and (oldest := next(iter(hours))) < hour - 24 * DAYS_KEPT - 1:
             del hours[oldest]
-        baseline.hour, baseline.this_hour = hour, Reading()
+        baseline.hour, ended.exposure, ended.starts, ended.count = hour, 0.0, 0.0, 0.0
         rising = baseline.measure in RISING
+        # An hour alone has too few purchases to show a fall.
+        reach = 0 if rising else 1
         rates: list[float] = []
         for then in range(hour - 24 * DAYS_KEPT, hour, 24):
             exposure = count = 0.0
-            # An hour alone has too few purchases to show a fall.
-            for near in [then] if rising else [then - 1, then, then + 1]:
-                if near in hours:
-                    exposure, count = exposure + hours[near][0], count + hours[near][1]
+            for near in range(then - reach, then + reach + 1):
+                if (totals := hours.get(near)) is not None:
+                    exposure, count = exposure + totals[0], count + totals[1]
             if exposure:
                 rates.append((max(count - sqrt(count), 0.0) if rising else count + 0.5) / exposure)
-        baseline.usual = sorted(rates, reverse=rising)[1] if len(rates) > 1 else UNKNOWN
+        rates.sort()
+        baseline.usual = rates[-2 if rising else 1] if len(rates) > 1 else UNKNOWN

@@ -22,6 +22,7 @@ NO_PLATFORM: Final = "-"
 _decode: Final = msgspec.json.Decoder(Counts).decode
 
 
+@mypyc_attr(acyclic=True)
 class Cohort:
     """The counts of one minute on one server, for players with the same tags."""
 

@@ -23,10 +23,15 @@ SAME_TIME: Final = 30 * MINUTE
 class Load:
     """For each minute, unless it is a total."""
 
-    active: float = 0.0
-    starts: float = 0.0
-    online: float = 0.0
-    revenue: float = 0.0
+    active: float
+    starts: float
+    online: float
+    revenue: float
+
+    def __init__(
+        self, active: float = 0.0, starts: float = 0.0, online: float = 0.0, revenue: float = 0.0
+    ) -> None:
+        self.active, self.starts, self.online, self.revenue = active, starts, online, revenue
 
     def add(self, more: "Load", keep: float, weight: float) -> None:
         self.active = self.active * keep + more.active * weight

@@ -40,6 +40,7 @@ class Names:
 NAMES: Final = Declared("patch_watch/names", "game", Names)
 
 
+@mypyc_attr(acyclic=True)
 class Sample:
     def __init__(self) -> None:
         self.exposure = 0.0

@@ -2,6 +2,8 @@
 
 from typing import Final
 
+from mypy_extensions import mypyc_attr
+
 from processors.people.patch_watch.baselines import Baselines
 from processors.people.patch_watch.slices import term
 from schemas.summaries import NO_LEVEL
@@ -20,6 +22,7 @@ def place_terms(task: str, level: int) -> list[str]:
     return terms if level == NO_LEVEL else [*terms, term("level", str(level))]
 
 
+@mypyc_attr(acyclic=True)
 class Stratum:
     def __init__(self, counts_in: list[str], share: float, level: str) -> None:
         self.counts_in = counts_in

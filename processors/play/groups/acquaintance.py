@@ -54,7 +54,7 @@ class Streak:
 
 _NO_TIES: Final = Ties()
 
-TIES: Final = Declared("groups/ties", "character", Ties, kept=True)
+TIES: Final = Declared("groups/ties", "character", Ties, kept=True, needed=True)
 STREAKS: Final = Declared("groups/streaks", "server", Streak)
 TIDYING: Final = timer("groups/ties", "server")
 STATE: Final[list[Declared[Any]]] = [TIES, STREAKS, TIDYING]

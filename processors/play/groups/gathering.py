@@ -106,7 +106,7 @@ class Gathering:
             task = self._weave_in(task, key, character, event)
         # A wipe ends with its last failure, and any other task with its first finish.
         if (ts > task.end and not task.finished) if failed else (ts < task.end):
-            task.end, task.heard = ts, max(ts, self._clock.now)
+            task.end, task.heard, task.moved = ts, max(ts, self._clock.now), event.version
         task.version = event.version
         if event.succeeded:
             task.succeeded = True
@@ -171,14 +171,14 @@ class Gathering:
         self, failures: GroupTask, key: Key, character: Character, event: EventView
     ) -> GroupTask:
         """The task that this first finish ends. Failures too long before it remain a wipe."""
-        members = failures.members
+        members, failures.moved = failures.members, event.version
         woven = [name for name, member in members.items() if self._died_in(member, event.ts)]
         if len(woven) == len(members):
             failures.end, failures.heard = event.ts, max(event.ts, self._clock.now)
             failures.finished = True
             return failures
         task = self._begin(key, character, event)
-        task.members = {name: members.pop(name) for name in woven}
+        task.members, task.moved = {name: members.pop(name) for name in woven}, event.version
         end = max(member.died or 0 for member in members.values())
         failures.heard -= failures.end - end
         failures.end, failures.version = end, event.version

@@ -31,6 +31,7 @@ CONTESTS: Final = Declared("groups/contests", "server", Contests, {"contest": Co
 STATE: Final[list[Declared[Any]]] = [MODELS, BEST, CONTESTS]
 
 
+@mypyc_attr(acyclic=True)
 class Expected:
     """What was said of a task before its outcome was learnt."""
 

@@ -1,6 +1,5 @@
 """Settles group tasks in the order of their ends, and shows the open ones meanwhile."""
 
-from collections import Counter, defaultdict
 from dataclasses import dataclass
 from typing import ClassVar, Final
 
@@ -11,6 +10,7 @@ from processors.play.event_view import EventView
 from processors.play.groups import acquaintance, outcome, records
 from processors.play.groups.acquaintance import Acquaintance
 from processors.play.groups.gathering import IN_ORDER, REPEATS, Gathering
+from processors.play.groups.open_rows import OpenRows
 from processors.play.groups.scoring import Scoring
 from processors.play.groups.task import OPEN_TASKS, GroupTask
 from processors.play.levels.processor import Levels
@@ -66,6 +66,7 @@ class Groups(PlayProcessor):
         self._open = self._gathering.tasks
         self._acquaintance = Acquaintance(world)
         self._scoring = Scoring(world)
+        self._open_rows = OpenRows(world, self._open, self._scoring, self._acquaintance)
         self._settled = world.state.single(SETTLED)
         # Tasks that were open when the analysis was turned off are still settled.
         self._sweeping = world.timers.add(SWEEP, self._sweep)
@@ -81,8 +82,9 @@ class Groups(PlayProcessor):
         companions, seen = self.companions(character), character.last_seen or 0
         usual = gone = 0
         for name, tasks in companions:
-            other = self._world.characters.get(name)
-            if other is not None and tasks >= max(2, companions[0][1] / 3):
+            if tasks < max(2, companions[0][1] / 3):
+                break
+            if (other := self._world.characters.peek(name)) is not None:
                 usual += 1
                 gone += seen - (other.last_seen or seen) > COMPANION_GONE_AFTER
         if usual:
@@ -181,30 +183,7 @@ class Groups(PlayProcessor):
         world, settled = self._world, self._settled
         if settled.version > world.flushed_step:
             self._scoring.report_models(settled.at, settled.version)
-        newest = max([settled.version, *[task.version for task in self._open.values()]])
-        if newest > world.flushed_step:
-            self._show_open()
+        self._open_rows.emit_all(settled.version)
 
-    def _show_open(self) -> None:
-        """Emit each open task as it would be settled now, if that may have changed."""
-        tasks = sorted(self._open.values(), key=IN_ORDER)
-        # A row depends on the models, and on the other open tasks of its members.
-        newest: dict[str, int] = defaultdict(int)
-        for task in tasks:
-            for name in task.members:
-                newest[name] = max(newest[name], task.version)
-        before: dict[str, Counter[tuple[int, tuple[str, ...]]]] = defaultdict(Counter)
-
-        def preview(_party: str, members: tuple[str, ...], day: int) -> tuple[float, float]:
-            earlier = {played: count for name in members for played, count in before[name].items()}
-            return self._acquaintance.preview(members, day, [(*p, n) for p, n in earlier.items()])
-
-        world = self._world
-        for task in tasks:
-            version = max(self._settled.version, *map(newest.__getitem__, task.members))
-            if version > world.flushed_step:
-                world.emit(self._scoring.score(task, preview, True, version).row)
-            if 1 < len(task.members) <= world.settings.groups.max_familiar_size:
-                played = world.calendar.day(task.end), tuple(sorted(task.members))
-                for name in task.members:
-                    before[name][played] += 1
+    def flush_some(self, most: int) -> int:
+        return self._open_rows.emit_some(self._settled.version, most)

@@ -56,6 +56,8 @@ class GroupTask:
     credited: bool
     """Whether its mean level has been added to the members' levels."""
     version: int
+    moved: int
+    """The version at which its end last changed, or it took members from another task."""
 
     def __init__(
         self,
@@ -74,12 +76,13 @@ class GroupTask:
         succeeded: bool = False,
         credited: bool = False,
         version: int = 0,
+        moved: int = 0,
     ) -> None:
         self.id, self.task, self.group, self.zone = id, task, group, zone
         self.group_size, self.kind, self.challenge = group_size, kind, challenge
         self.end, self.heard, self.arrival, self.members = end, heard, arrival, members
         self.finished, self.succeeded, self.credited = finished, succeeded, credited
-        self.version = version
+        self.version, self.moved = version, moved
 
     @property
     def full(self) -> bool:

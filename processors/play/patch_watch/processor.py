@@ -82,12 +82,12 @@ class MinuteCounts(PlayProcessor):
         minute = (min(now, context.received) if context.progress.ticked_received else now) // MINUTE
         if minute > counts.minute or not counts.cohorts:
             self._begin(minute)
-        cohort = counts.cohorts.get(self._tags.key(character, learning))
-        return cohort if cohort is not None else self._add_cohort(character)
+        cohort = counts.cohorts.get(key := self._tags.key(character, learning))
+        return cohort if cohort is not None else self._add_cohort(character, key)
 
-    def _add_cohort(self, character: Character) -> Cohort:
+    def _add_cohort(self, character: Character, key: int) -> Cohort:
         counts = self._tally
-        key, tags = self._tags.watched(character.tags, False)
+        key, tags = self._tags.named(key, character.tags)
         cohort = counts.add_cohort(key, tags, tally.LEFT_BY_COHORTS)
         if cohort is None:
             key, tags = self._tags.watched(character.tags, True)

@@ -15,6 +15,7 @@ MOST_TAGS: Final = 8
 MOST_VALUES: Final = 256
 LONGEST: Final = 100
 DAYS_KEPT: Final = 8
+MOST_NAMED: Final = 1_000
 
 
 @mypyc_attr(acyclic=True)
@@ -40,6 +41,8 @@ class WatchedTags:
     def __init__(self, known: Vocabulary, build: str, platform: str) -> None:
         self._known = known
         self._always = [build, platform]
+        self._named: dict[int, dict[str, str]] = {}
+        """The watched tags of the keys that were seen today."""
 
     def key(self, character: Character, learning: bool) -> int:
         """The same number for all characters whose watched tags are the same."""
@@ -52,6 +55,14 @@ class WatchedTags:
             elif learning or name in self._always:
                 key ^= self._learn(name, value, character)
         return key
+
+    def named(self, key: int, tags: dict[str, str]) -> tuple[int, dict[str, str]]:
+        """What `watched` gives for the tags that have this key."""
+        if (found := self._named.get(key)) is None:
+            key, found = self.watched(tags, False)
+            if len(self._named) < MOST_NAMED:
+                self._named[key] = found
+        return key, found
 
     def watched(self, tags: dict[str, str], coarse: bool) -> tuple[int, dict[str, str]]:
         """The key and the watched tags, or only the build and the platform among them."""
@@ -71,7 +82,7 @@ class WatchedTags:
     def begin_day(self, day: int) -> None:
         known = self._known
         if day != known.day:
-            last, known.day = known.day, day
+            last, known.day, self._named = known.day, day, {}
             known.last_days = {c: d for c, d in known.last_days.items() if last - d < DAYS_KEPT}
             known.codes = {
                 name: kept
@@ -91,7 +102,7 @@ class WatchedTags:
         codes = known.codes.setdefault(name, {})
         if len(codes) >= MOST_VALUES:
             if not always:
-                known.crowded[name] = None
+                known.crowded[name], self._named = None, {}
                 del known.codes[name], known.holders[name]
             return 0
         codes[value], known.last_days[code] = code, known.day

@@ -23,9 +23,12 @@ COHORT: Final = 80
 @mypyc_attr(acyclic=True)
 @dataclass(slots=True)
 class Attempts:
-    counted: float = 0.0
-    failures: float = 0.0
-    people: int = 0
+    counted: float
+    failures: float
+    people: int
+
+    def __init__(self, counted: float = 0.0, failures: float = 0.0, people: int = 0) -> None:
+        self.counted, self.failures, self.people = counted, failures, people
 
 
 @mypyc_attr(acyclic=True)

@@ -210,6 +210,7 @@ class Sessions(PlayProcessor):
         self._close(character, session)
         if world.now - session.login >= self._max_span:
             self._earlier.release(key)
+        world.unload(character)
 
     def _close(self, character: Character, session: Session) -> None:
         session.open = character.online = False
