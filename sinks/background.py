@@ -9,12 +9,13 @@ from sinks.ddl import data_table
 from sinks.store import Store
 
 INSERT_BYTES = 16 << 20
+ROWS_BETWEEN_LOOKS = 2_000
 
 
 class BackgroundInserts:
     """Gathers each table's rows, and stores them from a thread. Memory stays bounded.
 
-    The store is the thread's from `add` until `flush` returns.
+    The store is the thread's from `gather` until `flush` returns.
     """
 
     def __init__(self, store: Store) -> None:
@@ -26,29 +27,25 @@ class BackgroundInserts:
         self._running: Future[None] | None = None
 
     def gather(self, rows: Rows) -> None:
-        """Cheap enough for a few rows at a time. The next `add` bounds the memory."""
+        """Cheap enough for a few rows at a time."""
         self._blocks.add(rows)
+        if self._blocks.count >= ROWS_BETWEEN_LOOKS:
+            self._start_full()
 
     def gather_encoded(self, encoded: Encoded) -> None:
         for kind, block in encoded.by_kind.items():
             self._encoded.setdefault(kind, []).append(block)
         self._blocks.erasures += encoded.erasures
-
-    def add(self, rows: Rows) -> None:
-        self._blocks.add(rows)
-        for kind in self._kinds():
-            own = self._blocks.by_kind[kind].size() if kind in self._blocks.by_kind else 0
-            if own + sum(map(len, self._encoded.get(kind, ()))) >= INSERT_BYTES:
-                self._start(kind)
+        self._start_full()
 
     def settle(self, kind: type[Row]) -> None:
-        """Return once this table has all that was added. The store is then free until `add`."""
+        """Return once this table has all that was gathered. The store is then free until `gather`."""
         if kind in self._kinds():
             self._start(kind)
         self._wait()
 
     def flush(self) -> None:
-        """Return once all that was added is stored."""
+        """Return once all that was gathered is stored."""
         for kind in self._kinds():
             self._start(kind)
         self._wait()
@@ -63,6 +60,13 @@ class BackgroundInserts:
 
     def _kinds(self) -> list[type[Row]]:
         return list({**self._encoded, **self._blocks.by_kind})
+
+    def _start_full(self) -> None:
+        self._blocks.count = 0
+        for kind in self._kinds():
+            own = self._blocks.by_kind[kind].size() if kind in self._blocks.by_kind else 0
+            if own + sum(map(len, self._encoded.get(kind, ()))) >= INSERT_BYTES:
+                self._start(kind)
 
     def _start(self, kind: type[Row]) -> None:
         blocks = self._encoded.pop(kind, [])

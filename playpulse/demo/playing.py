@@ -53,7 +53,7 @@ class Playing:
             parts = (islice(records, FIRST_EVENTS), records)
             batches = (feed(engine, part, logs, now, Summary(), finished=gather) for part in parts)
             for rows in chain.from_iterable(batches):
-                inserts.add(self._delivered(rows))
+                inserts.gather(self._delivered(rows))
                 if time.monotonic() >= show_at:
                     inserts.flush()
                     follow_edits(self._store, engine)
@@ -62,7 +62,7 @@ class Playing:
             # As a worker's ticks do, this ends sessions while nobody plays.
             engine.tick(now)
             drop_messages(engine)
-            inserts.add(self._delivered(engine.take_rows()))
+            inserts.gather(self._delivered(engine.take_rows()))
             inserts.flush()
         yield 1.0
 

@@ -15,7 +15,7 @@ from operator import attrgetter
 
 from processors.engine import Engine
 from processors.runtime.stage import FRESH_FOR
-from schemas.errors import Rejected
+from schemas.errors import PlaypulseError, Rejected
 from schemas.table import Row
 from schemas.tables.dead_letters import DeadLetter
 from schemas.time import DAY
@@ -123,12 +123,18 @@ class Feed:
         self._tally.add_up((each.counts for each in played), routed.erased)
         run.position += len(routed.records)
         drop_messages(engine)
-        try:
-            self._gather(engine.take_finished_rows() if routed.records else engine.take_rows())
-        except Exception as error:
-            raise self._failed(failure_of(error, run.position, ROWS)) from error
+        self._store(engine.take_finished_rows if routed.records else engine.take_rows)
         if not routed.records:
             self._batch = []
+
+    def _store(self, take: Callable[[], Rows]) -> None:
+        try:
+            self._gather(take())
+        except PlaypulseError:
+            # It comes from the store, and says nothing about the records.
+            raise
+        except Exception as error:
+            raise self._failed(failure_of(error, self._run.position, ROWS)) from error
 
     def _hear(self, played: list[Played]) -> None:
         """Raises StepFailed at the failure that a single partition would have met first."""
@@ -138,8 +144,12 @@ class Feed:
         failure = min((each.failure for each in played if each.failure), key=_turn, default=None)
         if failure:
             summaries = [each for each in summaries if each.order() < _turn(failure)]
+        people = self._engine.people
         for each in summaries:
             self._people.hear(each.summary, each.position)
+            if each.summary.kind == "mark":
+                # Passing time scores the absent, so a few records may give very many rows.
+                self._store(people.take_finished_rows)
         if failure:
             raise StepFailed(failure)
         if self._run.log_clock:

@@ -92,7 +92,6 @@ def replay(
             while True:
                 save_at = time.monotonic() + settings.replay.checkpoint_seconds
                 for _ in feeding.batches(records, until=save_at):
-                    inserts.add({})
                     report(run.position / total)
                 if run.position >= total:
                     break
@@ -101,7 +100,7 @@ def replay(
                 checkpoint.save(engine, changes)
             feeding.catch_up()
             changes = remotes.take_changes()
-            inserts.add(engine.take_rows())
+            inserts.gather(engine.take_rows())
             inserts.flush()
     except EngineFailed as error:
         raise PlaypulseError(f"{error.what}. {_way_on(store, error.failure)}") from error

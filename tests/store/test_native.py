@@ -52,6 +52,7 @@ def as_given(value, column):
 
 def test_rows_of_every_table_come_back_as_they_went_in(either, monkeypatch):
     monkeypatch.setattr(background, "INSERT_BYTES", 200_000)
+    monkeypatch.setattr(background, "ROWS_BETWEEN_LOOKS", 1)
     either._connection.configure({"optimize_on_insert": 0})
     chance = random.Random(1)
     for table in all_tables():
@@ -66,7 +67,7 @@ def test_rows_of_every_table_come_back_as_they_went_in(either, monkeypatch):
             row.version = version
         with BackgroundInserts(either) as inserts:
             for batch in (rows[:1], [], rows[1:20], rows[20:]):
-                inserts.add({table.row: batch})
+                inserts.gather({table.row: batch})
             inserts.flush()
         stored = either.query(f"SELECT * FROM {name} ORDER BY version").dicts()
         for row, found in zip(rows, stored, strict=True):
