@@ -39,7 +39,7 @@ class BackgroundInserts:
         self._start_full()
 
     def settle(self, kind: type[Row]) -> None:
-        """Return once this table has all that was gathered. The store is then free until `gather`."""
+        """Return once this table has all its rows. The store is then free until `gather`."""
         if kind in self._kinds():
             self._start(kind)
         self._wait()
