@@ -161,6 +161,18 @@ def test_exporting_those_who_are_gone_on_a_phone(visit, store):
         assert {(row["risk"], row["spend_at_risk"]) for row in gone} == {("", "")}
 
 
+def test_a_risk_from_before_someone_came_back_says_so(visit, store):
+    with visit(launch()) as tab:
+        store.execute(
+            "INSERT INTO people_data SELECT * REPLACE (0.8 AS risk, version + 1 AS version, "
+            "last_seen + toIntervalHour(if(player = 'q0', -1, 1)) AS risk_at) "
+            "FROM people_data FINAL"
+        )
+        people = dict(store.query("SELECT player, person FROM people").rows)
+        assert "Has played since this score" in go(tab, f"/person?person={people['q0']}")
+        assert "Of staying away for" in go(tab, f"/person?person={people['q1']}")
+
+
 def test_dates_have_their_year_in_a_long_log(visit):
     first = [{"ts": at(days=-ago), "player": f"early{ago}"} for ago in range(200, 0, -4)]
     with visit([*first, *launch()]) as tab:

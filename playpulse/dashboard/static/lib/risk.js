@@ -6,10 +6,14 @@ import { el } from "./dom.js";
 import { isGone, part } from "./figures.js";
 import * as format from "./format.js";
 
+export const RETURNED = "Has played since this score";
+export const hasReturned = (who) => Date.parse(who.risk_at) < Date.parse(who.person_last_seen ?? who.last_seen);
+
 export function riskFigure(who) {
   const horizon = format.plural(status.horizon_days, "day");
-  return isGone(who) ? ["Churn risk", "Gone", `Cancelled, or away for ${horizon}`]
-    : ["Churn risk", format.risk(who.risk), who.risk == null ? "Not scored yet" : `Of staying away for ${horizon}`];
+  if (isGone(who)) return ["Churn risk", "Gone", `Cancelled, or away for ${horizon}`];
+  if (who.risk == null) return ["Churn risk", format.risk(null), "Not scored yet"];
+  return ["Churn risk", format.risk(who.risk), hasReturned(who) ? RETURNED : `Of staying away for ${horizon}`];
 }
 
 export const riskPanel = {

@@ -4,6 +4,7 @@ import { chosen, paging, segments } from "../../lib/controls.js";
 import { el } from "../../lib/dom.js";
 import { filled, flowBadge, personLink, playerLink, riskMeter, table } from "../../lib/figures.js";
 import * as format from "../../lib/format.js";
+import { RETURNED, hasReturned } from "../../lib/risk.js";
 
 const WHO = [["playing", "Still playing"], ["gone", "Already gone"]];
 const RANK = [["risk", "By risk"], ["spend", "By spending"]];
@@ -13,8 +14,6 @@ const EMPTY = {
   gone: { fields: [], needs: "Nobody has cancelled, or been away for the whole horizon." },
 };
 
-const RETURNED = "Has played since this score";
-
 const page = () => paging("offset", 15);
 const asked = () => ({ ...filters(), who: chosen("who", WHO), rank: chosen("rank", RANK) });
 const download = el("a.button", { download: true }, "Export CSV");
@@ -23,7 +22,7 @@ const download = el("a.button", { download: true }, "Export CSV");
 function why(row) {
   const text = format.words(row.reasons.join("; "));
   if (text.startsWith(RETURNED)) return el("div.good", text);
-  return [text, Date.parse(row.risk_at) < Date.parse(row.last_seen) && el("div.good", RETURNED)];
+  return [text, hasReturned(row) && el("div.good", RETURNED)];
 }
 
 /** One who paid in a currency with no rate has no sum, but is still a payer. */
