@@ -30,6 +30,8 @@ LEAST_SLICE_SECONDS = 0.005
 SLICE_SECONDS_A_RECORD = 20e-6
 LEAST_FLUSHED = 1_000
 """A flush takes the open rows of this many players in one turn, and one more for each record."""
+LONGEST_FLUSH_SECONDS = 2
+"""After this it takes the rest at once, since players may change as fast as they are flushed."""
 LINGER_SECONDS = 0.3
 """Between two commits of summaries. The merge would hold them for longer than this anyway."""
 
@@ -55,7 +57,7 @@ class Commits:
         """Whether an editor is waiting for one of the gathered rows."""
         self._taken = self._advanced = state.intake.position
         self._flushing = False
-        self._flushed = self._sent = now = time.monotonic()
+        self._flushed = self._flush_began = self._sent = now = time.monotonic()
         self._linger = (
             0 if state.intake.task.is_people else min(LINGER_SECONDS, kafka.flush_seconds)
         )
@@ -96,10 +98,15 @@ class Commits:
         # 2. Rows go to ClickHouse, off the event loop. This waits only if the buffer is full.
         large = self._gathered.count >= min(FLUSH_ROWS, self._rows.capacity)
         records, self._advanced = position - self._advanced, position
-        if not (save or large or self._awaited or now - self._flushed >= self._kafka.flush_seconds):
-            return
+        if not self._flushing:
+            late = now - self._flushed >= self._kafka.flush_seconds
+            if not (save or large or late or self._awaited):
+                return
+            self._flush_began = now
         self._encode(partial(self._flush_some, LEAST_FLUSHED + records))
-        if self._flushing and not force:
+        if self._flushing and not force and now - self._flush_began < LONGEST_FLUSH_SECONDS:
+            if large:
+                await self._put_gathered()
             return
         self._flushed, self._awaited, self._flushing = now, False, False
         self._encode(intake.stage.take_rows)
