@@ -12,11 +12,11 @@ pytestmark = pytest.mark.slow
 
 # Each raises only when its work is done, so a memory that was kept would show it.
 BUGS = """
-from functools import partial
+from functools import partial, partialmethod
 from processors.play.stage import PlayStage
 from schemas.tables.sessions import SessionRow
 
-process, take_rows = PlayStage.process, PlayStage.take_rows
+process = PlayStage.process
 
 def failing_close(close, key):
     close(key)
@@ -31,13 +31,15 @@ def failing_process(self, event, *more):
     if event.task == "poison":
         raise ZeroDivisionError("a secret")
 
-def failing_take_rows(self):
-    rows = take_rows(self)
+def failing_take(self, take):
+    rows = take(self)
     if "unwritable" in repr(rows.get(SessionRow)):
         raise OverflowError
     return rows
 
-PlayStage.process, PlayStage.take_rows = failing_process, failing_take_rows
+PlayStage.process = failing_process
+for name in ("take_rows", "take_finished_rows"):
+    setattr(PlayStage, name, partialmethod(failing_take, getattr(PlayStage, name)))
 """
 
 DIES_AFTER_THE_NOTE = """

@@ -199,7 +199,7 @@ def children_of(process):
 @pytest.mark.slow
 @pytest.mark.skipif(not Path("/proc/thread-self/children").exists(), reason="it needs Linux")
 def test_the_command_forks_its_children_and_they_end_with_it(tmp_path):
-    events = troubled(120, 9)
+    events = troubled(150, 9)
     assert len(events) > FEWEST_RECORDS
     (log := tmp_path / "log.jsonl").write_bytes(b"\n".join(map(orjson.dumps, events)))
     one, several = tmp_path / "one", tmp_path / "several"
