@@ -19,11 +19,11 @@ PAGES: Final = "archive"
 
 
 def compress(page: Page) -> bytes:
-    return bytes(zstd.compress(pack(page), level=3))
+    return pack(bytes(zstd.compress(pack(page), level=3)))
 
 
 def expand(compressed: bytes) -> Page:
-    return dict(unpack(zstd.decompress(compressed)))
+    return dict(unpack(zstd.decompress(unpack(compressed))))
 
 
 class Archive:

@@ -8,7 +8,8 @@
 | `[owner, state, key]` | The first bytes of a value. The owner is a server, or empty |
 | `[owner, state, key, n]` | Its further chunks, from 1 |
 
-The values of the state `archive` are pages of other values, as `archive.py` describes.
+The values of the state `archive` are pages of other values, as `archive.py` describes. Each is one
+record, however long.
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -17,7 +18,7 @@ from typing import Any, Final
 import msgspec
 
 from processors.runtime.archive import PAGES, compress, expand
-from processors.runtime.codec import Layout, pack, unpack
+from processors.runtime.codec import Layout
 from processors.runtime.scalar_store import Change
 from processors.runtime.state import Declared, State
 from schemas.errors import PlaypulseError
@@ -53,6 +54,10 @@ def take_changes(owner: str, state: State) -> list[Changes]:
 
 def records(owner: str, state: str, changes: Iterator[Change]) -> Changes:
     for key, before, after in changes:
+        if state == PAGES:
+            # Any change alters all of a compressed page, so chunks would save nothing.
+            yield _json([owner, state, key]).decode(), after
+            continue
         old, new = before or b"", after or b""
         for start in range(0, max(len(old), len(new)), CHUNK_BYTES):
             if (chunk := new[start : start + CHUNK_BYTES]) != old[start : start + CHUNK_BYTES]:
@@ -99,9 +104,9 @@ class Restored:
         convert = piece.codec.converter(layout, version, piece.upgrade)
 
         def convert_page(packed: bytes) -> bytes:
-            page = expand(unpack(packed))
+            page = expand(packed)
             page[piece.name] = {key: convert(old) for key, old in page.get(piece.name, {}).items()}
-            return pack(compress(page))
+            return compress(page)
 
         for owner, pieces in values.items():
             self._rewrite(owner, piece.name, pieces.get(piece.name, {}), convert)

@@ -1,7 +1,7 @@
 """Plain values by key, and the form in which every store reports its changes."""
 
 from collections.abc import Iterator
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from processors.runtime.codec import pack, unpack
 
@@ -16,15 +16,19 @@ Checkpointed = dict[str, bytes | None]
 class ScalarStore(Generic[T]):
     """For numbers and words, which are as small as their bytes and can't change in place."""
 
-    def __init__(self, saved: dict[str, bytes], checkpointed: Checkpointed) -> None:
-        self.items: dict[str, T] = {key: unpack(packed) for key, packed in saved.items()}
+    def __init__(
+        self, saved: dict[str, bytes], checkpointed: Checkpointed, packed: bool = False
+    ) -> None:
+        """Values that are `packed` already stay as they are, so a restore need not copy them."""
+        self._packed = packed
+        self.items: dict[str, T] = {key: self._unpack(value) for key, value in saved.items()}
         """Only to be read. A restore changes its order."""
         self._checkpointed: dict[str, T | None] = {
-            key: None if old is None else unpack(old) for key, old in checkpointed.items()
+            key: None if old is None else self._unpack(old) for key, old in checkpointed.items()
         }
 
     def export(self) -> tuple[dict[str, bytes], Checkpointed]:
-        saved = {key: pack(value) for key, value in self.items.items()}
+        saved = {key: self._pack(value) for key, value in self.items.items()}
         return saved, {key: old for key, old, _ in self.take_changes() or iter([])}
 
     def put(self, key: str, value: T) -> None:
@@ -41,10 +45,16 @@ class ScalarStore(Generic[T]):
             return None
         changed = [(key, old, self.items.get(key)) for key, old in self._checkpointed.items()]
         self._checkpointed = {}
-        return _packed(changed)
+        return self._changes(changed)
 
+    def _changes(self, changed: list[tuple[str, T | None, T | None]]) -> Iterator[Change]:
+        for key, old, new in changed:
+            if old != new:
+                before = None if old is None else self._pack(old)
+                yield key, before, None if new is None else self._pack(new)
 
-def _packed(changed: list[tuple[str, T | None, T | None]]) -> Iterator[Change]:
-    for key, old, new in changed:
-        if old != new:
-            yield key, None if old is None else pack(old), None if new is None else pack(new)
+    def _pack(self, value: Any) -> bytes:
+        return value if self._packed else pack(value)
+
+    def _unpack(self, value: bytes) -> Any:
+        return value if self._packed else unpack(value)

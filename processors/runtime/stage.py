@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from typing import Any, Final
 
 import msgspec
+from cramjam import DecompressionError
 
 from processors.runtime import checkpoint
 from processors.runtime.checkpoint import Changes
@@ -100,7 +101,7 @@ class Stage:
 def restoring() -> Iterator[None]:
     try:
         yield
-    except (LookupError, TypeError, ValueError, msgspec.DecodeError) as error:
+    except (LookupError, TypeError, ValueError, msgspec.DecodeError, DecompressionError) as error:
         raise PlaypulseError(
             f"the checkpoint is damaged ({error!r:.200}): restore a backup, or start again "
             "from the events with --replace"

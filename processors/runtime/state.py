@@ -97,7 +97,8 @@ class State:
     def scalars(self, declared: Declared[T]) -> ScalarStore[T]:
         if (store := self._scalars.get(declared.name)) is None:
             saved, checkpointed = self._open(declared)
-            store = self._scalars[declared.name] = ScalarStore(saved, checkpointed)
+            store = ScalarStore(saved, checkpointed, packed=declared.name == PAGES)
+            self._scalars[declared.name] = store
         return store
 
     def remove(self, key: str, *, spare_kept: bool = False) -> None:

@@ -1,7 +1,6 @@
 """Replay's checkpoint, kept in the store that it writes."""
 
 import base64
-import itertools
 from collections.abc import Iterable, Mapping
 
 import msgspec
@@ -12,6 +11,7 @@ from schemas.errors import PlaypulseError
 from schemas.settings import Analysis
 from schemas.table import Row
 from sinks.location import is_server
+from sinks.background import INSERT_BYTES
 from sinks.mutations import mutate
 from sinks.old_parts import remove_old_parts
 from sinks.store import Store
@@ -129,12 +129,14 @@ class Checkpoint:
 
     def _write(self, records: Mapping[str, bytes | None]) -> None:
         self.progress.generation += 1
-        changes = (
-            _StateRecord(key, self.progress.generation, value or b"")
-            for key, value in records.items()
-        )
-        while batch := list(itertools.islice(changes, RECORDS_PER_INSERT)):
-            self._store.insert_into("replay_state", _StateRecord, batch)
+        batch: list[_StateRecord] = []
+        size = 0
+        for number, (key, value) in enumerate(records.items(), 1):
+            batch.append(_StateRecord(key, self.progress.generation, value or b""))
+            size += len(value or b"")
+            if len(batch) == RECORDS_PER_INSERT or size >= INSERT_BYTES or number == len(records):
+                self._store.insert_into("replay_state", _StateRecord, batch)
+                batch, size = [], 0
         self.commit()
 
     def commit(self) -> None:

@@ -1,6 +1,7 @@
 """Dormant characters are compressed together, which changes no result."""
 
 import itertools
+import random
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -8,11 +9,12 @@ import orjson
 import pytest
 
 from playpulse.simulator import Game, Scenario
+from processors.engine import Engine
 from processors.play import dormancy
 from processors.runtime import checkpoint
 from processors.runtime.archive import PAGES, expand
-from processors.runtime.codec import unpack
 from processors.runtime.state import ARCHIVE, Declared, State
+from schemas.errors import PlaypulseError
 from schemas.settings import Analysis
 from schemas.time import DAY, to_millis
 from tests.driving import Run, at
@@ -98,6 +100,32 @@ def test_a_checkpoint_on_its_way_does_not_see_who_returns_meanwhile(archiving):
     assert taken | dict(stream) == at_once.engine.take_changes()
 
 
+def test_a_damaged_page_is_named_as_damage(archiving):
+    archiving()
+    saved = long_after_a_visit().restart().saved
+    page = saved[name := f'["main","{PAGES}","1"]']
+    with pytest.raises(PlaypulseError, match="the checkpoint is damaged"):
+        Engine.restore(saved | {name: page[:5] + bytes(len(page) - 5)})
+
+
+def test_a_restore_does_not_copy_a_page():
+    """The copies would double the memory of a game whose players are mostly gone."""
+
+    @dataclass
+    class Note:
+        text: str = ""
+
+    declared, state = Declared("note", "character", Note), State()
+    note = Note(random.Random(1).randbytes(3 * checkpoint.CHUNK_BYTES).hex())
+    state.store(declared).put("ann", note)
+    state.archive(["ann"])
+    parts = checkpoint.take_changes("main", state)
+    saved = dict(itertools.chain(checkpoint.header(Analysis(), [declared, ARCHIVE]), *parts))
+    restored = checkpoint.Restored(saved, [declared, ARCHIVE]).states["main"]
+    assert restored.scalars(ARCHIVE).items["1"] is saved[f'["main","{PAGES}","1"]']
+    assert restored.store(declared).get("ann") == note
+
+
 def test_archived_records_are_converted_to_a_new_layout():
     @dataclass
     class Before:
@@ -119,4 +147,4 @@ def test_archived_records_are_converted_to_a_new_layout():
     restored = checkpoint.Restored(saved, [new, ARCHIVE])
     assert restored.states["main"].store(new).get("ann") == After(losses=9, wins=3)
     ((_, rewritten),) = restored.converted
-    assert new.codec.decode(expand(unpack(rewritten))["score"]["ann"]) == After(9, 3)
+    assert new.codec.decode(expand(rewritten)["score"]["ann"]) == After(9, 3)
