@@ -10,8 +10,8 @@ from schemas.erasure import Erasure, PersonErasure
 from schemas.errors import PlaypulseError
 from schemas.settings import Analysis
 from schemas.table import Row
-from sinks.location import is_server
 from sinks.background import INSERT_BYTES
+from sinks.location import is_server
 from sinks.mutations import mutate
 from sinks.old_parts import remove_old_parts
 from sinks.store import Store
