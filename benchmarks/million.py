@@ -21,7 +21,7 @@ import click
 import msgspec
 import orjson
 
-from benchmarks.copies import MARK, Origins, copied, numbers, origins_in
+from benchmarks.copies import MARK, Origins, copied, numbers, origins_in, unchunked
 from benchmarks.engine_work import Host, fresh_process, resident
 from benchmarks.logs import DAYS, by_day, simulated
 from benchmarks.targets import Target, show_medians
@@ -76,7 +76,7 @@ def eve_of(log: Path, day: int) -> tuple[dict[str, bytes], Origins, list[bytes]]
     for _ in range(day):
         host.feed(marked(next(days)))
     host.save()
-    saved = host.saved
+    saved = unchunked(host.saved)
     # A party's id is a hash, so it gets the mark in place of its last digits.
     for party in [json.loads(name)[2] for name in saved if '"groups/streaks"' in name]:
         new = party[: -len(MARK)] + MARK
