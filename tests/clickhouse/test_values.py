@@ -56,6 +56,7 @@ def test_both_stores_give_the_same_values(store, url_for, name):
                 server.query(f"SELECT {unreadable}")
 
 
+@pytest.mark.slow
 def test_query_prints_the_same_from_both(tmp_path, url_for):
     sql = "SELECT 10376.0 AS xp, toFloat32(0.1) AS share, map('a', 2.0) AS counts"
     expected = {

@@ -77,6 +77,7 @@ def test_a_replay_leaves_no_copy_of_its_input(tmp_path):
         assert_nothing_is_left(process, tmp_path)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "number"), [("demo", signal.SIGKILL), ("backtest", signal.SIGTERM)]
 )

@@ -2,6 +2,8 @@
 
 from datetime import datetime
 
+import pytest
+
 from schemas.tables.retention import Expiry
 from sinks.horizons import NOTE
 from sinks.retention import NO_TTL
@@ -12,6 +14,7 @@ def pooled(curves, field):
     return curves[0][field]
 
 
+@pytest.mark.slow
 def test_a_day_is_a_game_day_or_24_hours_from_the_first_visit(api):
     ask = api(
         [

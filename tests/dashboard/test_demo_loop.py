@@ -18,6 +18,7 @@ from tests.delivery.streaks import STREAK
 START = datetime(2026, 1, 5, tzinfo=UTC)
 
 
+@pytest.mark.slow
 def test_it_plays_on_and_obeys_an_edit(store):
     store.claim("the demo")
     scenario, edited = Scenario(20, 3, start=START), to_millis(START) + DAY + 12 * HOUR

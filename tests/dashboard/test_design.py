@@ -31,6 +31,7 @@ def check_the_stage_game(store, by):
         assert [step.left_after_passing for step in steps] == after
 
 
+@pytest.mark.slow
 def test_every_leaver_left_at_one_step_and_the_cap_is_told_apart(api, store):
     ask = api(stage_game.events(), *stage_game.SETTINGS)
     for by in ("level", "task"):

@@ -22,6 +22,7 @@ def column(steps, field):
     return [step[field] for step in steps]
 
 
+@pytest.mark.slow
 def test_people_take_the_steps_in_order_on_any_device(api):
     ask = api(ONBOARDING)
     steps = ask("funnel", step=STEPS)

@@ -23,6 +23,7 @@ def add_group_tasks(store, count):
     )
 
 
+@pytest.mark.slow
 def test_the_newest_rows_are_kept_on_a_server_too(store, clickhouse_url):
     span = "SELECT count(), max(id) FROM group_tasks"
     with open_store(clickhouse_url) as server:

@@ -28,6 +28,7 @@ def within_levels(theirs, peers):
     return total / weights
 
 
+@pytest.mark.slow
 def test_apprentices_who_lead_their_band_of_levels_trail_at_each_level(either, ask):
     events, stays = school()
     fill(either, events, *QUICK)

@@ -12,6 +12,7 @@ def busy(time):
     return [event(time, f"b{number}", server="busy") for number in range(5)]
 
 
+@pytest.mark.slow
 def test_a_silent_server_has_its_own_lag_and_nobody_online(api, store):
     silent = [event("01 10:00", f"s{n}", server="silent", account=f"a{n}") for n in range(8)]
     ask = api([*busy("02 16:00"), *silent])

@@ -3,6 +3,7 @@ import pytest
 from tests.dashboard.sites import by_day, event
 
 
+@pytest.mark.slow
 def test_actives_count_both_days_of_a_session_and_the_day_of_a_late_event(api):
     ask = api(
         [

@@ -20,6 +20,7 @@ def ask(either):
     yield from asker(either)
 
 
+@pytest.mark.slow
 def test_parties_of_a_log_of_years_sort_by_their_dates_and_give_intervals(either, ask):
     paces = [100, 140, 90, 130]
     events = task("ab", 0, paces[0], level=5) + seen("wxyz", 1)
@@ -90,6 +91,7 @@ def test_large_groups_are_slower_only_because_they_play_at_low_levels(either, as
     assert by_size["correlation"] == pytest.approx(correlation(sizes, paces))
 
 
+@pytest.mark.slow
 def test_only_players_who_are_still_there_and_who_would_help_are_invited(either, ask):
     fill(either, guild(), *QUICK, "churn.horizon_days=2")
     pair = ["ann", "bo"]

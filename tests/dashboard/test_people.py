@@ -24,6 +24,7 @@ def guest_who_logs_in():
     ]
 
 
+@pytest.mark.slow
 def test_a_guest_who_logs_in_is_one_new_player_who_returns(api):
     ask = api(guest_who_logs_in(), **LAUNCH)
     first, *later = ask("cohorts")
@@ -74,6 +75,7 @@ def test_first_tags_follow_a_person_and_a_devices_own_tags_stay_its_own(api):
         assert totals == {"ads": total, "organic": 0}
 
 
+@pytest.mark.slow
 def test_a_server_has_those_who_play_on_it_and_the_cohorts_that_began_on_it(api):
     ask = api(
         [

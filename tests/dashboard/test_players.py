@@ -7,6 +7,7 @@ from tests.dashboard.sites import event
 AWKWARD = ["a/b?c#d", "it's \\ 100%(x)s", "76561198122624102", "<script>", "名前"]
 
 
+@pytest.mark.slow
 def test_any_id_can_be_found_and_asked_for(api):
     ask = api([event("01 10:00", player, server="eu/1") for player in AWKWARD])
     for player in AWKWARD:

@@ -26,6 +26,7 @@ def ask(store, keys, status=200, name="draft", headers=None, **more):
     return answer.json()
 
 
+@pytest.mark.slow
 def test_those_whose_outcome_is_not_known_have_neither_left_nor_stayed(store):
     plans = {
         "stays": (range(21), 2),
@@ -129,6 +130,7 @@ def test_it_says_what_the_history_cannot_answer(store, keys, why):
     assert why in found["notes"][0]
 
 
+@pytest.mark.slow
 def test_an_invalid_rule_and_another_site_are_refused(store):
     detail = ask(store, {"when": "levle > 3"}, 422)["detail"]
     assert "when" in detail

@@ -37,6 +37,7 @@ def check_examples(store):
     assert (example["text"], example["cut"]) == ("\ufffd<b>\\x1b" + "x" * 595, True)
 
 
+@pytest.mark.slow
 def test_each_cause_has_its_newest_few_as_text(store):
     check_examples(store)
 

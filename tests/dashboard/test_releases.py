@@ -94,6 +94,7 @@ def test_builds_their_periods_and_their_spread(client):
     assert adopted["count"] == len({one.person for one in active if one.build == NEW})
 
 
+@pytest.mark.slow
 def test_the_counts_are_true_and_only_the_planted_faults_are_found(client):
     errors, stages, money, length, d1 = (
         rows(client, path) for path in ("errors", "failures", "revenue", "sessions", "d1")

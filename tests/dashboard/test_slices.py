@@ -91,6 +91,7 @@ def expected(measure, fixed, tags, time):
     }
 
 
+@pytest.mark.slow
 def test_each_measure_in_a_slice_and_in_the_rest(api):
     ask = api([fields for _, fields, _, _ in LOG])
     for measure, fixed, tags in SLICES:

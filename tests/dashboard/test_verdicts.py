@@ -8,6 +8,7 @@ from tests.groups.test_best import SETTINGS
 TRIO = ["p2.0", "p2.1", "p2.2"]
 
 
+@pytest.mark.slow
 def test_the_list_has_every_stored_verdict_and_pools_servers_that_agree(api, store):
     store.execute(
         "INSERT INTO models_data (server, model, scored, gain, verdict, serving, note) VALUES "

@@ -107,6 +107,7 @@ def test_free_space(tmp_path, monkeypatch, free, level):
     assert disk.of_folder("a folder", tmp_path).level == level
 
 
+@pytest.mark.slow
 def test_the_command_changes_nothing_and_asks_only_a_broker_that_is_given(tmp_path):
     folder = tmp_path / "store"
     shutil.unpack_archive(ROOT / "tests/releases/0.1.0/store.tar.xz", folder)

@@ -86,6 +86,7 @@ def test_a_lost_insert_is_found_whichever_table_it_was_for(tmp_path):
         assert verdict(store).level == "ok"
 
 
+@pytest.mark.slow
 def test_a_run_of_which_only_the_note_was_stored_is_found(tmp_path):
     folder = str(tmp_path / "store")
     with watching(folder) as store:
@@ -133,6 +134,7 @@ def test_the_store_of_the_first_release_is_whole(tmp_path):
         assert verdict(store.read_only()).level == "ok"
 
 
+@pytest.mark.slow
 def test_an_upgraded_store_is_whole_though_a_server_has_had_no_event_since(tmp_path):
     shutil.unpack_archive(RELEASE / "store.tar.xz", folder := tmp_path / "store")
     line = orjson.dumps({"ts": 1768200000, "player": "A", "server": "new"})
@@ -141,6 +143,7 @@ def test_an_upgraded_store_is_whole_though_a_server_has_had_no_event_since(tmp_p
         assert verdict(store.read_only()).level == "ok", verdict(store)
 
 
+@pytest.mark.slow
 def test_people_on_several_servers_and_an_erasure_on_a_shared_character_raise_no_alarm(tmp_path):
     visits = [
         ("eu", "tablet", "ann"),
@@ -177,6 +180,7 @@ def test_a_part_that_was_cut_short_is_found(tmp_path):
         assert "a part of `churn_outcomes_data` is broken" in verdict(store.read_only()).detail
 
 
+@pytest.mark.slow
 def test_the_store_that_the_first_release_left_on_a_full_disk_is_found_and_rebuilt(tmp_path):
     """Release 0.1.0 wrote it on a tmpfs of 2 MB, and said "5,000 accepted"."""
     folder = tmp_path / "store"

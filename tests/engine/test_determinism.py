@@ -104,6 +104,7 @@ def test_a_restore_after_every_record_changes_nothing_in_a_disorderly_log(record
     assert outcome(records, restarts=range(len(records))) == outcome(records)
 
 
+@pytest.mark.slow
 def test_hash_order_changes_nothing():
     program = (
         "import hashlib; from tests.engine.test_determinism import *;"

@@ -1,6 +1,7 @@
 """`playpulse export` gives all that an erasure would take, and nothing of anybody else."""
 
 import orjson
+import pytest
 
 from playpulse.privacy import exporting
 from tests.driving import at
@@ -13,6 +14,7 @@ def export(location, *who):
     return text, orjson.loads(text)
 
 
+@pytest.mark.slow
 def test_it_has_what_an_erasure_takes_and_no_other_id(either, monkeypatch):
     text, held = export(either, "--account", "ann-account")
     assert not [word for word in ("bob-", "carl-") if word in text]
@@ -47,6 +49,7 @@ def test_the_one_who_shared_gets_only_their_own(folder):
     assert len(held["tables"]["dead_letters"]) == 3
 
 
+@pytest.mark.slow
 def test_letters_that_may_name_others_are_only_counted(tmp_path):
     location = str(tmp_path / "store")
     own = ['{"player": "dora", "level": "x"}', '{"player": "dora", "lev']

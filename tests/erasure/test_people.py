@@ -36,6 +36,7 @@ def letters(location):
     return [raw for (raw,) in ask(location, "SELECT raw FROM dead_letters")]
 
 
+@pytest.mark.slow
 def test_an_account_goes_whole_and_the_others_stay_as_they_were(either, tmp_path):
     others = {"bob-account": played_by("bob"), None: played_by("carl")}
     assert play_of(either) == others | {"ann-account": played_by("ann")}

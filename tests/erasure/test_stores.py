@@ -88,6 +88,7 @@ def test_a_player_who_comes_back_keeps_their_new_rows(store):
     ]
 
 
+@pytest.mark.slow
 def test_old_rows_expire_and_retention_can_be_lifted(store):
     now = time.time()
     events = [{"ts": now - 86_400 * days, "player": "A"} for days in (40, 20, 1)]

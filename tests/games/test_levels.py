@@ -20,6 +20,7 @@ def table(store, sql):
     return [tuple(row) for row in store.query(sql).rows]
 
 
+@pytest.mark.slow
 def test_going_back_adds_to_a_levels_totals_but_not_to_its_first_visit(store):
     plays = [(1, WON), (2, LOST), (2, WON), (3, LOST), (2, LOST), (2, LOST), (3, WON), (4, LOST)]
     fill(store, [event(n, level=level, xp=10, **end) for n, (level, end) in enumerate(plays)])
@@ -128,6 +129,7 @@ def test_any_wandering_equals_a_direct_count(store):
     assert found == {key: (sums["tasks"], sums["seconds"]) for key, sums in expected.items()}
 
 
+@pytest.mark.slow
 def test_the_casual_games_stages_and_walls_equal_its_truth(store):
     events, truth = simulated(game="casual", players=500, days=26)
     fill(store, events, *LEAN, "churn.enabled=false")
@@ -149,6 +151,7 @@ def test_the_casual_games_stages_and_walls_equal_its_truth(store):
     assert {level for _, level in walls} <= set(truth.walls)
 
 
+@pytest.mark.slow
 def test_state_is_bounded_over_5000_levels_and_100_seasons():
     def own_bytes():
         return sum(len(value) for key, value in run.restart().saved.items() if key.endswith('"A"]'))

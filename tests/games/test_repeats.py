@@ -53,6 +53,7 @@ def test_a_persons_other_ids_do_not_count_their_transaction_again():
     assert not [key for key in run.saved if key.startswith('["main","transactions')]
 
 
+@pytest.mark.slow
 @settings(max_examples=3)
 @given(st.integers(0, 2**32))
 def test_repeating_any_part_of_a_log_changes_no_row(replay, store, monkeypatch, seed):

@@ -95,6 +95,7 @@ def test_the_casual_games_cohorts_equal_its_truth(api):
     assert 30 * 60 < ask("health/holds")[0]["seconds"] <= 60 * 60
 
 
+@pytest.mark.slow
 def test_the_summary_and_the_health_page_count_what_was_reinterpreted(api, tmp_path):
     def reading(time, player, total):
         return event(time, player, "snapshot", xp_total=total)

@@ -120,6 +120,7 @@ def test_a_clock_that_has_run_ahead_recovers(before, wrong):
         assert at(days=8, minutes=-30) in absent
 
 
+@pytest.mark.slow
 def test_a_later_replay_recovers_too(replay, store):
     replay([*regulars(0, 3), *(event(33 * 1440 + n, f"wrong{n}") for n in range(10))])
     assert describe_game(store).now > at(days=33)

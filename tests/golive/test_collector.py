@@ -31,6 +31,7 @@ def post(client, body, headers=None):
     return client.post("/v1/events", content=body, headers=headers)
 
 
+@pytest.mark.slow
 def test_each_event_gets_a_verdict(live):
     mapping = '[fields]\nplayer = "uid"\nts = "time"\n[skip]\nuid = "qa*"\n'
     keys = f"collector.api_keys=an-older-key-of-ours,{KEY}"
@@ -64,6 +65,7 @@ def test_it_needs_keys_off_loopback(live, monkeypatch):
     assert "COLLECTOR_API_KEYS" in live.do("collect", "--set", "web.host=0.0.0.0", status=2)
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not Path("/proc/self/status").exists(), reason="it needs Linux's /proc")
 def test_what_is_past_a_limit_is_refused_under_a_memory_cap(live):
     import resource

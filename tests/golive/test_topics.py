@@ -22,6 +22,7 @@ def at(second):
     return to_text((START + second) * 1000)
 
 
+@pytest.mark.slow
 def test_partitions_are_merged_by_time_within_the_range(live):
     live.create_topic()
     for partition in range(2):
@@ -35,6 +36,7 @@ def test_partitions_are_merged_by_time_within_the_range(live):
     assert live.rejects() == [b"\xff\x00"]
 
 
+@pytest.mark.slow
 def test_a_deployments_own_records_are_skipped_but_its_erasures_come_along(live):
     live.create_topic(partitions=1)
     live.produce([play("gone")], headers=[*records.numbered(7)])
@@ -56,6 +58,7 @@ def test_since_seeks_by_the_records_timestamps(live):
     assert live.do("send", live.url, "--since", at(3 * 86400)).startswith("0 read")
 
 
+@pytest.mark.slow
 def test_a_replay_of_a_grown_topic_reads_only_the_new_records(live):
     live.settings += ["churn.enabled=false"]
     live.create_topic()
@@ -73,6 +76,7 @@ def test_a_replay_of_a_grown_topic_reads_only_the_new_records(live):
     ]
 
 
+@pytest.mark.slow
 def test_what_cannot_be_read_or_followed_is_refused(live):
     assert "no such topic" in live.do("send", live.url, status=1)
     own = f"kafka://{live.broker}/{live.prefix}.events"
@@ -133,6 +137,7 @@ def end_of(live, partition):
         return reader.ends()[partition]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("follow", [False, True])
 def test_an_erased_players_earlier_records_are_skipped(live, follow):
     with open_store(live.store) as store:

@@ -70,6 +70,7 @@ def test_an_open_task_settles_as_it_was_shown():
     assert [row | blank for row in shown] == [row | blank for row in settled]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("dropped", "least"), [(None, 1.0), ("group", 0.98)])
 def test_recovers_the_simulated_group_tasks(dropped, least):
     game = Game(Scenario(players=400, days=4, seed=5))

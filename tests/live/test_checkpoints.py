@@ -49,6 +49,7 @@ def flipped(value, at=-1):
     return bytes(damaged)
 
 
+@pytest.mark.slow
 def test_any_change_to_a_checkpoint_is_refused(live, topics):
     saved = save(topics)
     player, mark = b'0:["main","characters","a"]', orjson.loads(saved[b"mark"])

@@ -114,6 +114,7 @@ def test_an_inbox_asks_again_for_a_lost_batch_and_ignores_stale_ones():
     assert inbox.full
 
 
+@pytest.mark.slow
 def test_a_step_times_out_by_its_own_waiting_and_not_by_others_work(monkeypatch):
     monkeypatch.setattr(producer, "STEP_SECONDS", 2)
 

@@ -119,6 +119,7 @@ def test_state_of_any_size_grows_shrinks_and_goes(live):
     assert sum(value is not None for value in newest.values()) == len(state) + 2
 
 
+@pytest.mark.slow
 def test_state_loads_after_compaction_has_emptied_a_marker(live, monkeypatch):
     topics = live.topics()
     config = {"cleanup.policy": "compact", "segment.ms": "1", "delete.retention.ms": "0"}

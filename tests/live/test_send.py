@@ -27,6 +27,7 @@ def test_worlds_go_to_the_partitions_that_kafkas_java_client_chooses(live, tmp_p
     }
 
 
+@pytest.mark.slow
 def test_logs_are_sorted_unless_as_logged(live, tmp_path):
     log = write_log(tmp_path / "log.jsonl", [event(f"p{n}", ts=START + n) for n in (2, 0, 1)])
     succeed(live, "send", log)

@@ -124,6 +124,7 @@ def test_only_the_bad_event_is_sent_again(file):
         assert list(from_logs([letter], spool)) == [(letter.origin, outcomes)]
 
 
+@pytest.mark.slow
 def test_erasing_the_other_player_takes_their_id_out_of_the_letter(file, store):
     raw = ROWS[1].strip().encode()
     letter = dead_letter("", "", now_millis(), translator(file, DUEL).translate(raw)[1], raw)

@@ -1,5 +1,6 @@
 """The stages' side of an erasure, and what always holds of identity."""
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -104,6 +105,7 @@ def played(records, shared, most, restart):
     return run
 
 
+@pytest.mark.slow
 @settings(max_examples=40)
 @given(
     st.lists(EVENTS | EVENTS | ORDERS, min_size=5, max_size=20), st.booleans(), st.integers(2, 9)

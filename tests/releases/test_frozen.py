@@ -86,6 +86,7 @@ def test_the_store_holds_what_it_did_and_a_replay_goes_on_from_it(release, tmp_p
     assert [*map(tuple, sessions)] == [*map(tuple, sessions_by_definition(spans))]
 
 
+@pytest.mark.slow
 def test_a_worker_can_go_on_from_the_checkpoint(release, tmp_path):
     run = Run()
     run.engine = restored(release, tmp_path / "store")

@@ -134,6 +134,7 @@ def test_a_migration_that_is_cut_short_anywhere_is_finished_by_the_next(
         assert filled(store) == expected
 
 
+@pytest.mark.slow
 def test_totals_outlast_the_events_and_sessions_that_have_expired(folder, tmp_path):
     totals = "SELECT account, first_seen, sessions, seconds, purchases, round(spend, 6) FROM people"
     totals += " WHERE player != 'tablet' ORDER BY person"

@@ -19,6 +19,8 @@ from tests.releases.interrupted import (
     unpacked,
 )
 
+pytestmark = pytest.mark.slow
+
 OLD = f"version < {FIRST_STEP}"
 
 

@@ -52,6 +52,7 @@ def test_the_digest_does_not_depend_on_the_chunks():
     assert digests[0] == digests[1] != digests[2]
 
 
+@pytest.mark.slow
 def test_only_a_few_blocks_are_held_while_merging(monkeypatch):
     monkeypatch.setattr(ordering, "SORT_BYTES", 200_000)
     monkeypatch.setattr(ordering, "BLOCK_BYTES", 20_000)

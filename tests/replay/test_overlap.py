@@ -115,6 +115,7 @@ def test_a_rejected_log_can_be_tried_again_though_its_run_had_a_good_one(store, 
     assert [accepted(bad, mapping=str(mended)), letters(), accepted(good)] == [1, 0, 0]
 
 
+@pytest.mark.slow
 def test_replace_keeps_the_store_when_the_log_has_no_event(tmp_path):
     log, store = tmp_path / "log", tmp_path / "store"
     log.write_text(LINES)

@@ -55,6 +55,7 @@ def contents(store):
     }
 
 
+@pytest.mark.slow
 def test_a_second_servers_archive_gives_the_results_of_one_run_even_if_cut_short(
     store, archives, monkeypatch
 ):

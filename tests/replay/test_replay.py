@@ -69,6 +69,7 @@ def test_a_log_that_has_grown_is_read_from_where_it_ended(store, write):
     assert store.query("SELECT tasks FROM sessions").rows == [[9]]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("step", ["between checkpoints", "inside a checkpoint"])
 def test_an_interrupted_replay_resumes(store, write, lines, monkeypatch, step):
     log = write("all.jsonl", lines)
@@ -95,6 +96,7 @@ def test_an_interrupted_replay_resumes(store, write, lines, monkeypatch, step):
     assert contents(store) == whole
 
 
+@pytest.mark.slow
 def test_a_backfill_of_many_years_makes_few_parts(store, write):
     days = [{"ts": at(days=-day), "player": "A"} for day in range(0, 3700, 5)]
     summary = replay_here(store, write("years.jsonl", [orjson.dumps(day) + b"\n" for day in days]))
@@ -104,6 +106,7 @@ def test_a_backfill_of_many_years_makes_few_parts(store, write):
     assert count == months > 100
 
 
+@pytest.mark.slow
 def test_bad_lines_become_dead_letters_and_the_rest_go_on(tmp_path, write):
     good = [orjson.dumps({"ts": at(m), "player": "A", "id": str(m)}) + b"\n" for m in range(9)]
     random.Random(1).shuffle(good)

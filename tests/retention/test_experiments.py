@@ -34,6 +34,7 @@ def figures(store):
     return effect.treated, effect.held_out, effect.verdict
 
 
+@pytest.mark.slow
 def test_figures_outlast_the_rows_under_each_setting(either):
     # The present is set by an event that is no activity, and not by a clock that is days ahead.
     last = [fail("p1", 9, days=2, type="other"), fail("p2", days=9)]
@@ -51,6 +52,7 @@ def test_figures_outlast_the_rows_under_each_setting(either):
     assert figures(either) == before
 
 
+@pytest.mark.slow
 def test_a_window_may_be_longer_than_the_retention(store):
     run, alerts = ruled(*RULE), []
     for _, events in groupby(log(), lambda event: (event["ts"] - at()) // DAY):
@@ -69,6 +71,7 @@ def test_a_window_may_be_longer_than_the_retention(store):
     assert dict(kept) == {"enrolment": 210, "return": 67, "purchase": 67}
 
 
+@pytest.mark.slow
 def test_a_row_that_arrives_after_the_copy_is_left_for_the_next(store, monkeypatch):
     run, mutate = ruled(*RULE), expiring.mutate
     store.insert(run.feed([fail("ann")]).engine.take_rows())
@@ -83,6 +86,7 @@ def test_a_row_that_arrives_after_the_copy_is_left_for_the_next(store, monkeypat
     assert store.query("SELECT kind, recorded FROM experiment_outcomes").rows == [["return", False]]
 
 
+@pytest.mark.slow
 def test_erasure_takes_a_players_records_and_a_copy_that_raced_it(store):
     run, theirs = ruled(*RULE), "experiment_records_data WHERE player = 'p0'"
     store.insert(run.feed(log()).engine.take_rows())
@@ -96,6 +100,7 @@ def test_erasure_takes_a_players_records_and_a_copy_that_raced_it(store):
     assert counts(store, theirs, "experiment_enrolments") == [0, 209]
 
 
+@pytest.mark.slow
 def test_an_experiment_that_0_1_0_has_not_reached_is_saved(store):
     shift = now_millis() - 3 * DAY - at()
     fill(store, [event | {"ts": event["ts"] + shift} for event in log()])
@@ -106,6 +111,7 @@ def test_an_experiment_that_0_1_0_has_not_reached_is_saved(store):
     assert figures(store) == before
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("lifted", [False, True])
 def test_one_that_it_has_cut_into_gives_no_figures(store, lifted):
     shift = now_millis() - 3 * DAY - at()
@@ -129,6 +135,7 @@ def test_lost_purchases_leave_the_return_rate(store):
     assert after.return_rate == before.return_rate is not None
 
 
+@pytest.mark.slow
 def test_the_command_says_why_it_gives_none(clickhouse_url):
     with open_store(clickhouse_url) as store:
         fill(store, log())

@@ -117,6 +117,7 @@ def test_a_rule_is_made_changed_paused_rolled_back_and_removed(studio):
     assert history[-1]["note"] == "first try"
 
 
+@pytest.mark.slow
 def test_an_edit_outlasts_a_rebuild_of_the_people_stage(studio):
     put(studio, "kept", GREET, 0)
     assert studio.play(ago=5 * DAY, server="archive") == {"kept": "greet"}
@@ -125,6 +126,7 @@ def test_an_edit_outlasts_a_rebuild_of_the_people_stage(studio):
     assert Rules(studio.store).newest("kept").version == 1
 
 
+@pytest.mark.slow
 def test_the_settings_withdraw_offers_and_keep_a_rule_that_was_only_paused(studio):
     in_file = ("rules.filed.trigger=session_start", "rules.filed.action=nod")
     assert studio.play(*in_file) == {"filed": "nod"}

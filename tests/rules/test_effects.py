@@ -114,6 +114,7 @@ def test_lopsided_arms_give_no_effect(store, first_alerts):
     assert (effect_in(store).verdict, effect_in(store).revenue) == ("ratio_mismatch", None)
 
 
+@pytest.mark.slow
 def test_a_replayed_store_is_called_an_a_a_test(tmp_path):
     (file := tmp_path / "log.jsonl").write_text("".join(f"{json.dumps(e)}\n" for e in log()))
     assignments = (*RULE, "rules.help.targeting=effect", "churn.enabled=false")

@@ -129,6 +129,7 @@ def test_a_wall_is_for_the_operators():
     assert (alert["rule"], json.loads(alert["details"])["place"]) == ("level_wall", "4")
 
 
+@pytest.mark.slow
 def test_restarts_change_nothing(events, run):
     cut = Run(*SETTINGS)
     for start in range(0, len(events), 4_001):

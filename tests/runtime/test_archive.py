@@ -40,6 +40,7 @@ def long_after_a_visit(*settings):
     return run
 
 
+@pytest.mark.slow
 def test_archiving_changes_no_result(archiving):
     events = [*map(orjson.loads, Game(Scenario(70, 3), keep_truth=False).lines())]
     for event in events:

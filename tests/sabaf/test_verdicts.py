@@ -139,6 +139,7 @@ def test_restarts_change_nothing(taught):
     assert cut.tables() == taught.tables()
 
 
+@pytest.mark.slow
 def test_the_report_gives_both_rates_overall_and_by_level(store):
     assert report(store)[0].rows == []
     cases = [

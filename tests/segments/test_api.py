@@ -59,6 +59,7 @@ def test_class_profiles_and_percentiles(store):
     assert store.query(view).rows[1] == [75, 35 / 40, 0.5, {"craft": 20, "kill": 20}]
 
 
+@pytest.mark.slow
 def test_each_aim_gets_its_task_with_the_evidence(store):
     events = (
         doing("a", "rich", xp=900, pace=3, failures=4, challenge=10)
@@ -114,6 +115,7 @@ def test_mentors_are_higher_active_others_ranked_by_their_apprentices(store):
     ]
 
 
+@pytest.mark.slow
 def test_candidates_agree_with_trying_each_line_up(store):
     with asking(store, list(Game(Scenario(players=100, days=4)).events())) as ask:
         sql = "SELECT server, members FROM group_tasks WHERE size = 3 ORDER BY end DESC LIMIT 1"

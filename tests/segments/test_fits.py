@@ -108,6 +108,7 @@ def test_archetypes_keep_their_names_when_the_sizes_turn_over(store):
     assert store.query("SELECT count() FROM archetypes").rows == [[3]]
 
 
+@pytest.mark.slow
 def test_clusters_are_described_keep_their_names_and_take_in_newcomers(store):
     first = styled({"raider": 60, "loner": 40, "pupil": 20})
     fill(store, first)

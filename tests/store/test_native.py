@@ -5,6 +5,7 @@ import random
 from datetime import datetime
 
 import msgspec
+import pytest
 from msgspec import inspect
 
 from schemas.fields import bare, declared_fields
@@ -50,6 +51,7 @@ def as_given(value, column):
     return value
 
 
+@pytest.mark.slow
 def test_rows_of_every_table_come_back_as_they_went_in(either, monkeypatch):
     monkeypatch.setattr(background, "INSERT_BYTES", 200_000)
     monkeypatch.setattr(background, "ROWS_BETWEEN_LOOKS", 1)

@@ -70,6 +70,7 @@ def test_a_store_has_one_writer_until_it_is_replaced(either):
     assert either.query("SELECT count() FROM players").rows == [[0]]
 
 
+@pytest.mark.slow
 def test_a_read_only_store_refuses_writes_and_long_queries(either):
     with either.another().read_only(max_seconds=1) as reader:
         with pytest.raises(StoreError, match="readonly"):

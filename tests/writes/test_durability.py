@@ -3,6 +3,8 @@
 import shutil
 from pathlib import Path
 
+import pytest
+
 from schemas.event import Event
 from sinks.mutations import mutate
 from sinks.store import open_store
@@ -37,6 +39,7 @@ def test_in_a_new_store(location):
         assert_writes_are_synced(store)
 
 
+@pytest.mark.slow
 def test_in_a_store_of_the_first_release(tmp_path):
     shutil.unpack_archive(Path(__file__).parents[1] / "releases/0.1.0/store.tar.xz", tmp_path)
     with open_store(str(tmp_path), create=False) as store:
