@@ -6,9 +6,10 @@ then get the same history, and the same live events as they fall due: visits.py 
 Once both have caught up, each run lasts from one checkpoint of this checkout's worker to a later
 one, and for a minute at least. So it pays for its checkpoints however seldom they come.
 
-Bytes are keys and values before any compression by Kafka, unless they are "on disk". The state is
-that of both stages. The memory is the worker's growth since it was idle, so it includes those who
-have just left or are yet to come, and what taking the history has left behind.
+Bytes are keys and values before any compression, unless they are "on disk". Those are the batches
+as they were sent: checkpoints are compressed, and the events are not. The state is that of both
+stages. The memory is the worker's growth since it was idle, so it includes those who have just left
+or are yet to come, and what taking the history has left behind.
 """
 
 import asyncio
@@ -37,7 +38,7 @@ from scripts.deployment import Deployment
 from streams.kafka.records import partition_of
 
 TOPICS = {"Events": ["events"], "State": ["state", "people-state"], "Summaries": ["summaries"]}
-CPU, SHARE = "CPU for each event, net of idle, µs", "State's bytes against the events'"
+CPU, SHARE = "CPU for each event, net of idle, µs", "State's bytes against the events', on disk"
 TARGETS = [Target(CPU, most=1 / 3), Target(SHARE, most=1, against=None)]
 SETTLING_SECONDS, IDLE_SECONDS, LEAST_RUN_SECONDS = 5, 30, 60
 MINUTES_A_STEP = 11
@@ -100,12 +101,12 @@ class Contender:
             events, span = sum(map(bool, sizes["Events"])), last.at - first.at
             cpu = last.used.cpu_seconds - first.used.cpu_seconds - idle_cpu * span
             run = {"Seconds": span / SECOND, "Events": events, CPU: cpu * 1e6 / events}
-            run[SHARE] = sum(sizes["State"]) / sum(sizes["Events"])
+            grown = {kind: last.on_disk[kind] - first.on_disk[kind] for kind in TOPICS}
+            run[SHARE] = grown["State"] / grown["Events"]
+            run["The same before compression"] = sum(sizes["State"]) / sum(sizes["Events"])
             for kind in TOPICS:
                 run[f"{kind}, bytes for each event"] = sum(sizes[kind]) / events
-                run[f"{kind}, the same on disk"] = (
-                    last.on_disk[kind] - first.on_disk[kind]
-                ) / events
+                run[f"{kind}, the same on disk"] = grown[kind] / events
             run["Idle CPU, % of a core"] = idle_cpu * SECOND * 100
             run["Idle memory, MB"] = idle.used.memory / 1e6
             run["Memory for each one online, bytes"] = (

@@ -38,7 +38,7 @@ def sessions(players: range, began: float, seconds: float) -> Iterator[Message]:
 def send(live: Deployment, messages: Iterable[Message]) -> None:
     async def run(topic: str) -> None:
         async with AIOKafkaProducer(bootstrap_servers=live.broker, max_batch_size=1 << 19) as game:
-            for batch in batches(game, messages):
+            for batch in batches(game.create_batch, messages):
                 await (await game.send_batch(batch, topic, partition=HOME))
 
     asyncio.run(run(live.topics().events))

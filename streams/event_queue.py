@@ -141,6 +141,6 @@ async def publish(
     receipts = [
         await producer.send_batch(batch, topic, partition=partition)
         for partition, waiting in messages.items()
-        for batch in batches(producer, waiting)
+        for batch in batches(producer.create_batch, waiting)
     ]
     await asyncio.gather(*receipts)

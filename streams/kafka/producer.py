@@ -3,11 +3,13 @@
 import asyncio
 from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import asynccontextmanager, suppress
+from functools import partial
 from itertools import groupby
 from typing import Any, TypeAlias
 
 from aiokafka import AIOKafkaProducer, TopicPartition, errors
 from aiokafka.producer.message_accumulator import BatchBuilder
+from aiokafka.record.default_records import DefaultRecordBatch
 
 from schemas import metrics
 from streams.kafka.records import Message
@@ -82,18 +84,20 @@ def ignore_kafka_faults(loop: asyncio.AbstractEventLoop, context: dict[str, Any]
         loop.default_exception_handler(context)
 
 
-def batches(producer: AIOKafkaProducer, messages: Iterable[Outgoing]) -> Iterator[BatchBuilder]:
+def batches(
+    new_batch: Callable[[], BatchBuilder], messages: Iterable[Outgoing]
+) -> Iterator[BatchBuilder]:
     """Pack the messages for `send_batch`, which costs far less than a `send` for each."""
     for kind, run in groupby(messages, type):
         if kind is BatchBuilder:
             yield from run
             continue
-        batch = producer.create_batch()
+        batch = new_batch()
         for key, value, headers in run:
             # An empty batch takes a message of any size.
             while batch.append(timestamp=None, key=key, value=value, headers=[*headers]) is None:
                 yield batch
-                batch = producer.create_batch()
+                batch = new_batch()
         yield batch
 
 
@@ -112,8 +116,13 @@ class Transactions:
             await self._producer.start()
 
     def pack(self, messages: Iterable[Message]) -> list[Outgoing]:
-        """Done ahead, this keeps a large commit short."""
-        return list(batches(self._producer, messages))
+        """Done ahead, this keeps a large commit short.
+
+        Only checkpoints are compressed, since the game's own consumers may lack the codec.
+        """
+        zstd = DefaultRecordBatch.CODEC_ZSTD
+        new_batch = partial(BatchBuilder, BATCH_BYTES, zstd, is_transactional=True)
+        return list(batches(new_batch, messages))
 
     async def commit(
         self, outbox: Messages, offsets: Mapping[TopicPartition, int]
@@ -134,7 +143,7 @@ class Transactions:
         async with bounded() as renew:
             await producer.begin_transaction()
             for tp, messages in outbox.items():
-                for batch in batches(producer, messages):
+                for batch in batches(producer.create_batch, messages):
                     receipt = await producer.send_batch(batch, tp.topic, partition=tp.partition)
                     sent.append((tp, batch.record_count(), receipt))
                     renew()

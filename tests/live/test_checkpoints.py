@@ -25,6 +25,7 @@ from tests.live.checks import (
 )
 
 ANALYSIS = load_settings(assignments=STREAK).analysis()
+ZSTD_FRAME = bytes.fromhex("28b52ffd")
 
 
 @pytest.fixture
@@ -87,6 +88,23 @@ def test_a_state_topic_that_was_emptied_is_no_fresh_start(live, topics):
 
 
 @pytest.mark.slow
+def test_checkpoints_are_compressed_and_what_the_game_reads_is_not(live, topics, kafka_process):
+    produce(live, [*(event(f"p{number}", xp=5) for number in range(300)), b"not an event"])
+    worker = live.start_worker()
+    live.wait_until_saved()
+    assert worker.stop() == 0
+
+    def on_disk(topic):
+        (segment,) = (kafka_process.folder / "data" / f"{topic}-0").glob("*.log")
+        return segment.read_bytes()
+
+    written = sum(len(record.value or b"") for record in live.read("state"))
+    assert len(on_disk(topics.state)) < written / 2
+    (letter,) = live.read("dead-letters")
+    assert letter.value in on_disk(topics.dead_letters)
+
+
+@pytest.mark.slow
 def test_a_byte_flipped_on_the_brokers_disk_is_refused_and_both_ways_out_work(
     live, topics, kafka_process, tmp_path
 ):
@@ -100,7 +118,7 @@ def test_a_byte_flipped_on_the_brokers_disk_is_refused_and_both_ways_out_work(
     with segment.open("r+b") as file:
         stored = file.read()
         file.seek(0)
-        file.write(flipped(stored, stored.rindex(b'"characters"')))
+        file.write(flipped(stored, stored.rindex(ZSTD_FRAME) + 20))
     message = refusal(live, "worker", "--set", "web.port=0")
     assert "corrupt on the broker's disk" in message
 
