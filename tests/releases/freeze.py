@@ -10,12 +10,14 @@ import shutil
 import tempfile
 import tomllib
 from pathlib import Path
+from unittest import mock
 
 import msgspec
 import orjson
 
 from playpulse.simulator import Game, Scenario
 from processors.engine import Engine
+from processors.play import dormancy
 from schemas.event_parser import parse_event
 from schemas.settings.load import load_settings
 from schemas.tables import all_tables
@@ -23,6 +25,7 @@ from sinks.store import open_store
 from streams.partition.pieces import Pieces
 from streams.partition.saved_state import CommitMarker
 from tests.cli import ROOT, replay
+from tests.runtime.visitors import long_after_a_visit
 
 SETTINGS = """version = 1
 [churn]
@@ -77,6 +80,13 @@ def freeze_checkpoints(folder, lines):
         (folder / f"{name}.msgpack.gz").write_bytes(gzip.compress(records))
 
 
+def freeze_archive(folder):
+    """Both stages' records of a game whose visitors have been gone long enough to be archived."""
+    with mock.patch.object(dormancy, "LEAST_CHARACTERS", 0):
+        records = msgspec.msgpack.encode(long_after_a_visit().restart().saved)
+    (folder / "archive.msgpack.gz").write_bytes(gzip.compress(records))
+
+
 def freeze(folder):
     folder.mkdir()
     (folder / "settings.toml").write_text(SETTINGS)
@@ -90,6 +100,7 @@ def freeze(folder):
     (folder / "later.jsonl.gz").write_bytes(gzip.compress(b"".join(after)))
     freeze_store(folder, b"".join(before))
     freeze_checkpoints(folder, before)
+    freeze_archive(folder)
 
 
 def main():

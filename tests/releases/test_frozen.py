@@ -22,9 +22,10 @@ from streams.partition.saved_state import SavedState
 from streams.upgrade.old_state import is_old
 from streams.upgrade.replay import upgrade_replay
 from tests.cli import replay
-from tests.driving import Run
+from tests.driving import Run, at
 from tests.oracles import sessions_by_definition
 from tests.releases.freeze import contents, freeze
+from tests.runtime.visitors import archived
 
 RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/store.json"))
 
@@ -106,6 +107,22 @@ def test_a_worker_can_go_on_from_the_checkpoint(release, tmp_path):
         run.row("players", player=name)["seconds"] >= played[name] / 1000 for name in returned
     )
     assert any(row["risk"] is not None for row in run.rows("churn_scores"))
+
+
+@pytest.mark.parametrize(
+    "path",
+    sorted(Path(__file__).parent.glob("*/archive.msgpack.gz")),
+    ids=lambda path: path.parent.name,
+)
+def test_archived_characters_return_with_their_past(path):
+    run = Run()
+    run.engine = Engine.restore(msgspec.msgpack.decode(gzip.decompress(path.read_bytes())))
+    gone = sorted(archived(run))
+    assert len(gone) == 32
+
+    run.feed({"ts": at(days=9), "player": name, "xp": 5} for name in gone)
+    assert {run.row("players", player=name)["sessions"] for name in gone} == {2}
+    assert {run.row("levels", player=name, level=3)["xp"] for name in gone} == {7 + 5}
 
 
 def test_its_settings_and_mapping_files_load(release):

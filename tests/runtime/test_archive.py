@@ -18,26 +18,12 @@ from schemas.errors import PlaypulseError
 from schemas.settings import Analysis
 from schemas.time import DAY, to_millis
 from tests.driving import Run, at
-
-VISITORS = [f"visitor{number:02}" for number in range(40)]
+from tests.runtime.visitors import VISITORS, archived, long_after_a_visit
 
 
 @pytest.fixture
 def archiving(monkeypatch):
     return lambda: monkeypatch.setattr(dormancy, "LEAST_CHARACTERS", 0)
-
-
-def archived(run, server="main"):
-    pages = run.engine.play.worlds[server].state.scalars(ARCHIVE).items.values()
-    return {key for page in pages for key in expand(page).get("characters", {})}
-
-
-def long_after_a_visit(*settings):
-    run = Run(*settings)
-    run.feed({"ts": at(n), "player": name, "level": 3, "xp": 7} for n, name in enumerate(VISITORS))
-    for hours in range(12, 9 * 24, 12):
-        run.feed({"ts": at(hours=hours), "player": f"regular{n}"} for n in range(6)).flush()
-    return run
 
 
 @pytest.mark.slow
