@@ -125,6 +125,7 @@ def test_a_placeholder_account_joins_nobody():
 
 
 @pytest.mark.parametrize(("keenness", "alerts"), [(1.0, 0), (0.6, 1)])
+@pytest.mark.slow
 def test_a_lasting_change_of_habits_alerts_the_operators_once(keenness, alerts):
     events = crowd(45, players=200, keenness=lambda day: keenness if day >= 30 else 1)
     found = play(events).rows("alerts", rule="churn_drift")

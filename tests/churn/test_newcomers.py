@@ -62,6 +62,7 @@ def test_a_model_with_nothing_to_go_by_is_not_served():
     assert {row["model"] for row in run.rows("churn_scores") if row["risk"]} == {"baseline"}
 
 
+@pytest.mark.slow
 def test_top_share_takes_the_riskiest_of_each_stage():
     events = [event | {"created": event["ts"]} for event in arrivals("score", 1500)]
     regulars = [e | {"player": "r" + e["player"], "created": at(days=-90)} for e in crowd(30, 60)]

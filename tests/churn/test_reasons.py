@@ -2,6 +2,8 @@ import random
 import re
 from collections import defaultdict
 
+import pytest
+
 from schemas.time import DAY
 from tests.churn.logs import among_others, crowd, login, play
 from tests.driving import at
@@ -36,6 +38,7 @@ def test_every_stated_figure_is_true_of_the_log():
     assert min(checked["played"], checked["away"]) > 50
 
 
+@pytest.mark.slow
 def test_a_count_is_a_reason_only_if_it_foretells_leaving():
     chance, events = random.Random(1), []
     for number in range(600):

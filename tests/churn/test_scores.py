@@ -48,6 +48,7 @@ def test_it_ranks_players_before_any_horizon_has_passed():
 
 @settings(max_examples=8)
 @given(st.integers(50, 450))
+@pytest.mark.slow
 def test_cutting_a_log_leaves_every_earlier_score_unchanged(cut):
     events = in_order(crowd(20))
     whole = play(events).rows("churn_scores")

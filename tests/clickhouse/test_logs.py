@@ -75,6 +75,7 @@ def test_a_refused_insert_leaves_no_row_in_the_logs(strict, url_for):
     assert logged(strict, "refused-id") == []
 
 
+@pytest.mark.slow
 def test_the_sql_that_a_user_types_is_not_logged(strict, url_for):
     open_store(url_for("owner")).close()
     playpulse(

@@ -28,6 +28,7 @@ def test_a_load_balancer_is_refused_before_anything_is_made(pair):
 
 
 @pytest.mark.parametrize("database", ["on_both", "on_one"])
+@pytest.mark.slow
 def test_a_failover_is_refused_at_every_reconnect(pair, database):
     one, other = pair
     if database == "on_both":
@@ -46,6 +47,7 @@ def test_a_failover_is_refused_at_every_reconnect(pair, database):
         assert not administer(other, "SELECT * FROM on_both.store_notes WHERE name = 'stray'")
 
 
+@pytest.mark.slow
 def test_a_restart_goes_unnoticed_and_a_moved_store_needs_a_new_start(pair, tmp_path):
     one, other = pair
     with closing(Balancer(one)) as balancer:

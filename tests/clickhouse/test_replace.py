@@ -16,6 +16,7 @@ def filled(url):
     return store
 
 
+@pytest.mark.slow
 def test_tables_above_the_limit_are_emptied(url_for):
     with filled(url_for("limited")) as store:
         with pytest.raises(StoreError, match=r"max_.*size_to_drop"):
@@ -24,6 +25,7 @@ def test_tables_above_the_limit_are_emptied(url_for):
         assert store.query(COUNTS).rows == [[0, 0]]
 
 
+@pytest.mark.slow
 def test_a_limit_that_the_user_cannot_lift_leaves_the_store_as_it_was(url_for):
     with filled(url_for("bound")) as store:
         with pytest.raises(PlaypulseError, match=r"(?s)changed nothing.*size_to_drop"):
@@ -32,6 +34,7 @@ def test_a_limit_that_the_user_cannot_lift_leaves_the_store_as_it_was(url_for):
         store.claim("replay")
 
 
+@pytest.mark.slow
 def test_a_replace_that_fails_halfway_is_finished_by_the_next(strict):
     with filled(f"clickhouse://careful@{strict.address}/test_careful") as store:
         with pytest.raises(StoreError, match="TRUNCATE"):

@@ -67,6 +67,7 @@ def test_no_format_drives_a_terminal(folder, form):
     assert not set(shown) & set(DRIVERS)
 
 
+@pytest.mark.slow
 def test_an_error_spells_out_the_text_that_it_quotes(folder):
     failing = ("query", "SELECT toInt8(min(player)) FROM players", "--store", folder / "store")
     for shown in (on_terminal(*failing), piped(*failing, PYTHONIOENCODING="ascii")):

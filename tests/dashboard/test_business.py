@@ -116,6 +116,7 @@ def test_an_empty_store(api):
     assert ask("funnel", step="login")[0]["people"] == 0
 
 
+@pytest.mark.slow
 def test_the_day_in_which_the_log_begins_is_not_whole(api):
     ask = api([event("02 23:00", "ann"), event("03 10:00", "ann"), event("04 10:00", "ann")])
     assert [row["whole"] for row in ask("business/figures", per="day")] == [False, True, False]

@@ -9,6 +9,7 @@ from tests.cli import playpulse, query
 from tests.dashboard.sites import running
 
 
+@pytest.mark.slow
 def test_it_serves_while_it_streams_and_leaves_nothing_behind(tmp_path, monkeypatch):
     monkeypatch.setenv("TMPDIR", str(tmp_path))
     monkeypatch.setenv("PLAYPULSE_STORE", str(tmp_path / "the-users"))

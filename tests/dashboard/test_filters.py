@@ -31,6 +31,7 @@ def test_a_slip_is_refused_with_the_name_that_was_meant(api):
         assert message in ask(path, 422, **params)["detail"]
 
 
+@pytest.mark.slow
 def test_a_value_that_is_past_or_still_to_come_is_no_slip(api):
     ask = api(PLAY)
     for tag, actives in [("ring:beta", [1, 0]), ("build:1.2", [0, 0]), ("platform:ios", [0, 0])]:

@@ -56,6 +56,7 @@ def test_a_sample_has_the_same_players_whole_in_each_table(store):
     assert excerpt.covers == "a fixed sample of one player in 10"
 
 
+@pytest.mark.slow
 def test_an_answer_says_when_it_left_rows_out_even_when_it_is_reused(store):
     with client_of(store) as client:
         assert "playpulse-covers" not in client.get("/api/groups/sizes?server=main").headers

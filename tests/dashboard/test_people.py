@@ -52,6 +52,7 @@ def test_a_game_of_one_person_on_two_devices_follows_their_clock(api, ids):
     assert ask("cohorts")[0] == {"day": "2026-03-01", "players": 1, "d1": 1, "d7": 1, "d30": None}
 
 
+@pytest.mark.slow
 def test_first_tags_follow_a_person_and_a_devices_own_tags_stay_its_own(api):
     ask = api(guest_who_logs_in(), **LAUNCH)
 
@@ -104,6 +105,7 @@ def test_a_server_has_those_who_play_on_it_and_the_cohorts_that_began_on_it(api)
     assert ask("player", server="lobby", player="a")["person_last_seen"] == ask("status")["newest"]
 
 
+@pytest.mark.slow
 def test_a_person_leaves_the_funnel_once_and_only_when_they_are_gone(api):
     def stuck(time, player, level, **fields):
         return event(

@@ -48,6 +48,7 @@ def test_indices_stand_beside_the_medians_of_class_and_server(api):
     assert [row["xp"] for row in ask("player/events", player="a", **span)] == [100, None]
 
 
+@pytest.mark.slow
 def test_those_playing_are_apart_from_the_gone_and_ranked_either_way(api, store):
     ask = api(
         [

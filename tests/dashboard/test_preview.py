@@ -68,6 +68,7 @@ def test_those_whose_outcome_is_not_known_have_neither_left_nor_stayed(store):
     assert recent["reach"]["left_share"] is None
 
 
+@pytest.mark.slow
 def test_the_cap_is_shared_with_the_rules_in_force_and_across_servers(store):
     log = [fail(f"c{d % 2}", days=d, account="ann", server=f"s{d % 2}") for d in range(12)]
     others = ["alerts.max_per_person=3", *rule("hello", "session_start", cooldown_days=2.5)]

@@ -147,6 +147,7 @@ def test_the_counts_are_true_and_only_the_planted_faults_are_found(client):
         assert row["verdict"] in ("unclear", "unconfirmed")
 
 
+@pytest.mark.slow
 def test_filters_choices_and_samples(client, monkeypatch):
     on_ios = ask(client, "errors", tag=["platform:ios", "version:1.0"])
     assert [period["platform"] for period in on_ios["periods"]] == ["ios"]
@@ -169,6 +170,7 @@ def test_filters_choices_and_samples(client, monkeypatch):
         assert 0 < sampled < 0.7 * len({one.person for one in compared("after")})
 
 
+@pytest.mark.slow
 def test_a_patch_in_the_middle_of_sessions_after_a_tester_had_it(api):
     def play(time, player, build=None, **fields):
         return event(time, player, "task", task="gate", tags=build and {"build": build}, **fields)

@@ -68,6 +68,7 @@ def test_a_load_balancer_and_a_missing_database_are_problems(server, clickhouse_
     assert administer(server, "EXISTS DATABASE absent") == [(0,)]
 
 
+@pytest.mark.slow
 def test_unsynced_tables_failing_deletes_and_an_unfinished_replace(clickhouse_url):
     with open_store(clickhouse_url) as store:
         assert troubles(clickhouse_url) == []

@@ -100,6 +100,7 @@ EVENTS = st.fixed_dictionaries(
 
 @settings(max_examples=60)
 @given(st.lists(EVENTS | MINUTES.map(at), min_size=8, max_size=25))
+@pytest.mark.slow
 def test_a_restore_after_every_record_changes_nothing_in_a_disorderly_log(records):
     assert outcome(records, restarts=range(len(records))) == outcome(records)
 

@@ -73,6 +73,7 @@ def test_the_later_of_two_who_shared_can_go_too(folder, tmp_path):
     assert (play_of(folder), tables_naming(folder, b"bob-")) == (others, set())
 
 
+@pytest.mark.slow
 def test_both_go_in_one_command_with_few_mutations(folder, monkeypatch):
     statements, execute = [], Store.execute
     monkeypatch.setattr(Store, "execute", lambda *a: (statements.append(a[1]), execute(*a)))
@@ -137,6 +138,7 @@ def test_an_account_with_endless_characters_goes_only_when_it_is_named(tmp_path)
     assert tables_naming(location, b"zq") == set()
 
 
+@pytest.mark.slow
 def test_another_account_gets_in_on_a_character_that_was_not_known_to_be_shared(folder):
     run("erase", "--account", "ann-account", "--store", folder)
     with open_store(str(folder)) as store:

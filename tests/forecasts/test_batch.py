@@ -68,6 +68,7 @@ def batch(done, player, level, metric, w, pool):
 @pytest.mark.parametrize(
     ("weights", "per_class", "pool"), [("decaying", False, 200), ("even", True, 12)]
 )
+@pytest.mark.slow
 def test_every_method_agrees_with_a_batch_implementation(weights, per_class, pool):
     table = crowd(
         f"forecasts.weights={weights}", f"forecasts.per_class={per_class}", f"forecasts.pool={pool}"

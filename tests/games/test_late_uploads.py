@@ -22,6 +22,7 @@ def assert_close_to_the_sorted_log(scenario, groups, scores, seconds):
 
 
 @pytest.mark.parametrize("scenario", [MMO, CASUAL], ids=["mmo", "casual"])
+@pytest.mark.slow
 def test_in_a_replay(scenario):
     run = Run(*LEAN).feed(simulated(**scenario, late_minutes=60)[0])
     assert_close_to_the_sorted_log(

@@ -63,6 +63,7 @@ def test_one_absurd_level_is_not_for_good():
     assert [row["level"] for row in run.rows("levels", complete=True)] == [6, 7]
 
 
+@pytest.mark.slow
 def test_each_season_has_its_own_levels_and_a_leaver_left_at_the_furthest_of_their_last(api):
     day = 24 * 60
     events = [

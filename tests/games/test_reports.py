@@ -79,6 +79,7 @@ def test_a_short_sample_has_all_its_days(api, visits):
     assert not ask("health/adjustments")
 
 
+@pytest.mark.slow
 def test_the_casual_games_cohorts_equal_its_truth(api):
     events, truth = simulated(game="casual", players=600, days=6, late_minutes=60)
     ask = api(events, *LEAN, "churn.enabled=false")

@@ -90,6 +90,7 @@ def test_a_snapshot_a_day_makes_a_session_a_day_and_closes_it():
 
 
 @pytest.mark.parametrize("field", ["group", "guild"])
+@pytest.mark.slow
 def test_memory_grows_with_the_members_and_not_with_their_pairs(field):
     def peak(size):
         run = Run(*LIGHT, "churn.enabled=false")

@@ -17,6 +17,7 @@ def sent(live, field):
     return [orjson.loads(record.value)[field] for record in without_marks(live)]
 
 
+@pytest.mark.slow
 def test_worlds_go_to_the_partitions_that_kafkas_java_client_chooses(live, tmp_path):
     # From Kafka's own test of murmur2, as signed 32-bit numbers.
     hashes = {"21": -973932308, "foobar": -790332482, "a-little-bit-long-string": -985981536}
@@ -35,6 +36,7 @@ def test_logs_are_sorted_unless_as_logged(live, tmp_path):
     assert sent(live, "player") == ["p0", "p1", "p2", "p2", "p0", "p1"]
 
 
+@pytest.mark.slow
 def test_every_partition_gets_the_time_marks_and_a_later_log_has_higher_numbers(live, tmp_path):
     visits = [event(f"p{n}", ts=START + seconds) for n, seconds in enumerate([0, 1, 2, 70, 71])]
     for _ in range(2):
@@ -62,6 +64,7 @@ def test_speed_spaces_the_events(live, tmp_path):
     assert "above 0" in refusal(live, "send", log, "--speed", "nan", status=2)
 
 
+@pytest.mark.slow
 def test_the_summary_counts_every_record(live, tmp_path):
     log = write_log(tmp_path / "log.jsonl", [event("a"), b"{", b"x" * 3_000_000, event("b")])
     summary = succeed(live, "send", log)

@@ -21,6 +21,7 @@ from tests.live.checks import (
 )
 
 
+@pytest.mark.slow
 def test_unusable_records_become_dead_letters_and_the_rest_go_on(live, tmp_path):
     live.settings.append("kafka.partitions=1")
     unusable = [b"\xff\x00 not JSON", b"", b'{"ts": 1}', b"x" * 900_000, event("guest")]

@@ -59,6 +59,7 @@ def test_a_line_larger_than_memory_is_one_dead_letter(tmp_path, start, end):
     assert read_capped(packed(tmp_path, start, b"x", 200, end)) == [2, ["too large"]]
 
 
+@pytest.mark.slow
 def test_an_endless_element_is_refused(tmp_path):
     assert "over the limit of 524,288" in read_capped(packed(tmp_path, b'[{"a":', b"[", 200, b""))
 

@@ -1,6 +1,8 @@
 import subprocess
 import sys
 
+import pytest
+
 PLAY = """
 import gc
 from numba.core.dispatcher import Dispatcher
@@ -19,6 +21,7 @@ print(before > 0, loaded() - before, any(row["verdict"] for row in run.rows("ali
 """
 
 
+@pytest.mark.slow
 def test_a_game_needs_no_kernel_that_the_warm_up_left_out():
     answer = subprocess.run([sys.executable, "-c", PLAY], capture_output=True, text=True)
     assert answer.stdout.split() == ["True", "0", "True"], answer.stderr

@@ -94,6 +94,7 @@ def differences(one, other):
     return [name for name in one if one[name] != other[name]]
 
 
+@pytest.mark.slow
 def test_two_processes_give_what_one_does(replay, store):
     events, settings = troubled(30, 2), (*NO_KERNELS, "events.max_servers=6")
     summary, expected = replay(events, 1, *settings), take_results(store)

@@ -107,6 +107,7 @@ def test_a_log_that_is_a_little_behind_gets_time_marks_and_no_rebuild(store, wri
     ]
 
 
+@pytest.mark.slow
 def test_a_rebuild_keeps_an_upgraded_stores_alerts_and_gives_none_of_them_again(store, archives):
     replay(store, archives[0])
     # After an upgrade, filled-in summaries have serials below 0, and old rows low versions.
@@ -126,6 +127,7 @@ def test_a_rebuild_keeps_an_upgraded_stores_alerts_and_gives_none_of_them_again(
 
 
 @pytest.mark.parametrize("dry_run", [["--dry-run"], []])
+@pytest.mark.slow
 def test_events_past_a_limit_fail_the_run(write, tmp_path, dry_run):
     log = write("log.jsonl", [{"ts": at(n), "player": "a", "server": f"s{n}"} for n in range(5)])
     options = ["--store", tmp_path / "store", "--set", "events.max_servers=3", *dry_run]

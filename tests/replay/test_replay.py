@@ -45,6 +45,7 @@ def contents(store):
     return {name: sorted(map(repr, store.query(f"SELECT * FROM {name}").rows)) for name in names}
 
 
+@pytest.mark.slow
 def test_daily_archives_give_the_result_of_one_run_and_a_repeat_changes_nothing(
     store, write, lines
 ):

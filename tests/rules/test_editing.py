@@ -89,6 +89,7 @@ def offered(studio):
     return [offer["id"] for offer in answer.json()]
 
 
+@pytest.mark.slow
 def test_a_rule_is_made_changed_paused_rolled_back_and_removed(studio):
     put(studio, "hello", GREET, 0, note="first try")
     put(studio, "hello", GREET | {"action": "wave"}, 1)

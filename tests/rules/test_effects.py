@@ -134,6 +134,7 @@ def test_a_planted_effect_is_found_in_a_closed_loop(store):
     assert always_covered(game, looks, "return_rate", [*APPEAL, "all"])
 
 
+@pytest.mark.slow
 def test_the_gain_of_targeting_is_found_in_a_closed_loop(store, monkeypatch):
     monkeypatch.setitem(APPEAL, "gems", {"mobile": 1, "pc": 0})
     monkeypatch.setitem(APPEAL, "skin", {"mobile": 0, "pc": 1})
@@ -149,6 +150,7 @@ def test_the_gain_of_targeting_is_found_in_a_closed_loop(store, monkeypatch):
     assert always_covered(game, looks, "return_rate", [*APPEAL, "all", "gain"])
 
 
+@pytest.mark.slow
 def test_treatment_does_not_teach_the_model_that_high_risk_is_safe():
     def risk_of_the_quiet(pull, holdout):
         game = Game(seed=1, pull=pull, holdout=holdout, assignments=("alerts.max_per_person=99",))

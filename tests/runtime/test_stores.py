@@ -25,6 +25,7 @@ def lines():
     return list(Game(Scenario(60, 8), keep_truth=False).lines())
 
 
+@pytest.mark.slow
 def test_unloading_changes_no_row_and_no_checkpoint(lines, monkeypatch):
     def play():
         run = Run("churn.horizon_days=2")
@@ -64,6 +65,7 @@ def test_unloading_whole_worlds_changes_no_result(lines, monkeypatch):
     assert unloaded.messages == loaded.messages
 
 
+@pytest.mark.slow
 def test_changes_are_those_of_the_moment_when_they_were_asked_for(lines):
     half = len(lines) // 2
     at_once, slowly = Run().feed(lines[:half]), Run().feed(lines[:half])
@@ -140,6 +142,7 @@ def test_an_erasure_loads_only_those_who_have_met_the_player():
     assert run.engine.people.game.people.loaded == 0
 
 
+@pytest.mark.slow
 def test_flushing_in_slices_changes_no_row(lines):
     whole, sliced = Run().feed(lines), Run()
     for first in range(0, len(lines), 7):

@@ -88,6 +88,7 @@ def test_switched_off():
     assert not run(crowd() + END, "anomalies.enabled=false").rows("anomalies")
 
 
+@pytest.mark.slow
 def test_restarts_change_nothing():
     events = list(Game(Scenario(players=60, days=4, bots=5)).events())
     settings = (*OTHERS_OFF, "groups.enabled=false", "anomalies.peers=5")

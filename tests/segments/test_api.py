@@ -144,6 +144,7 @@ def test_candidates_agree_with_trying_each_line_up(store):
         assert len({candidate["gain"] for candidate in found}) >= len(kinds) > 2
 
 
+@pytest.mark.slow
 def test_a_log_of_logins_gets_empty_answers(store):
     with asking(store, [{"ts": at(0), "player": "a", "type": "presence"}]) as ask:
         assert ask("recommendations/tasks", member="a")["usual"] is None

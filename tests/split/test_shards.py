@@ -46,6 +46,7 @@ def test_a_shards_results_do_not_depend_on_its_number():
     assert unversioned(last.tables()) == unversioned(first.tables())
 
 
+@pytest.mark.slow
 def test_player_alerts_are_those_of_the_whole_world():
     game = [
         fields | {"account": None} for fields in Game(Scenario(players=40, days=4, seed=4)).events()

@@ -21,6 +21,7 @@ def split():
     return Shards(3, *PLAIN, *rule(holdout=0.5)).feed(fail(name) for name in PLAYERS)
 
 
+@pytest.mark.slow
 def test_no_shard_overwrites_another_and_reports_pool_them(split, store):
     split.store_in(store)
     model = ModelRow("main", "flow", at(), 10, False, {}, 1)

@@ -71,6 +71,7 @@ def fail_in_turn(writes, store, command, every=1, seen=contents):
     ],
     indirect=["location"],
 )
+@pytest.mark.slow
 def test_a_replay_with_checkpoints(writes, location, replay, every):
     with watching(location) as store:
         made = fail_in_turn(writes, store, replay, every)
